@@ -1,0 +1,48 @@
+# PYTHON chooses the Blender: 3.11 gives bpy 4.5, and 3.13 gives bpy 5.2.
+PYTHON ?= $(firstword $(foreach name,python3.13 python3.11,$(shell $(name) -V >/dev/null 2>&1 && echo $(name))) python3)
+BLENDER ?= blender
+VENV := .venv-$(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint build bench docs test-blender test-window
+
+demo: $(VENV)/.test
+	$(BIN)/python scripts/demo.py build/demo
+
+test: $(VENV)/.test
+	$(BIN)/pytest -q
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+build: $(VENV)/.test
+	$(BIN)/python scripts/build.py dist
+
+bench: $(VENV)/.bench
+	$(BIN)/python scripts/bench.py
+
+docs: $(VENV)/.test
+	$(BIN)/python scripts/reference.py docs/steps.md
+
+# pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
+test-blender: build/site
+	BLENDER_EXECUTABLE="$(BLENDER)" $(BIN)/pytest -q -p pytest-blender -o "pythonpath=tests build/site" \
+		tests/blender -- --python-exit-code 1
+
+test-window: build/site
+	BLENDER="$(BLENDER)" $(BIN)/pytest -q tests/window
+
+# What the executable's own Python needs for the tests.
+.PHONY: build/site
+build/site: $(VENV)/.test
+	$(BIN)/python scripts/site_for.py "$(BLENDER)" $@
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[test,$*]"
+	touch $@

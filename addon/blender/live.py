@@ -1,0 +1,147 @@
+"""The handlers that keep every stack fresh. Nothing here runs while Blender is idle."""
+
+from collections.abc import Set
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from . import deferred
+from .carrier import OBJECT_TYPES
+from .carrier_nodes import close_gates, open_gates
+from .properties import has_steps
+from .refresh import forget, refresh
+from .result import discard, is_result
+from .upkeep import tend
+
+_known: dict[int, bool] = {}  # whether each object looked at so far has a stack, by session_uid
+_unit_scales: dict[int, float] = {}  # of scenes, by session_uid
+
+
+def resync() -> None:
+    """Have every stack look at its input again in the next update."""
+    _known.clear()
+    _tend_objects()
+    for obj in _stacked():
+        obj.update_tag(refresh={"DATA"})
+
+
+@persistent
+def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
+    if _rendering():
+        return
+    view_layer = bpy.context.view_layer
+    depsgraph = view_layer and view_layer.depsgraph
+    objects, meshes, regrouped = set(), set(), not _known
+    for update in depsgraph.updates if depsgraph else ():
+        # These are evaluated copies whose originals may be gone, so only their names are read.
+        block = update.id
+        if isinstance(block, bpy.types.Collection):
+            regrouped = True
+        elif update.is_updated_geometry and isinstance(block, bpy.types.Object):
+            objects.add(block.name)
+        elif update.is_updated_geometry and isinstance(block, bpy.types.Mesh):
+            meshes.add(block.name)
+    if any(name not in bpy.data.objects for name in objects):
+        _known.clear()  # One was renamed, and could be any.
+    if objects or meshes or regrouped:
+        _tend_objects(objects, meshes)
+
+
+def _tend_objects(objects: Set[str] = frozenset(), meshes: Set[str] = frozenset()) -> None:
+    """Tend the objects that are new, and those named as edited themselves or by their mesh."""
+    due = []
+    for obj in bpy.data.objects:
+        stacked = _known.get(obj.session_uid)
+        edited = obj.name in objects or bool(stacked and meshes and obj.data.name in meshes)
+        if stacked is None or edited:
+            due.append((obj, edited))
+    for obj, edited in due:
+        _known[obj.session_uid] = obj.type in OBJECT_TYPES and tend(obj, arm=edited)
+    if due:
+        open_gates()
+
+
+@persistent
+def _after_update(scene: bpy.types.Scene, depsgraph: Any) -> None:
+    # A render writes the same results from its own thread, so the viewport waits for it.
+    if depsgraph.mode == "VIEWPORT" and _rendering():
+        deferred.when(lambda: not _rendering(), resync)
+        return
+    scale = scene.unit_settings.scale_length
+    if _unit_scales.get(scene.session_uid) != scale:
+        _unit_scales[scene.session_uid] = scale
+        due = _stacked()
+    else:
+        due = [
+            update.id.original
+            for update in depsgraph.updates
+            if isinstance(update.id, bpy.types.Object)
+            and (update.is_updated_geometry or update.is_updated_transform)
+        ]
+    for obj in filter(has_steps, due):
+        refresh(obj, depsgraph)
+
+
+@persistent
+def _after_load(*_: Any) -> None:
+    forget()
+    _unit_scales.clear()
+    _after_undo()
+    _tend_objects()
+
+
+@persistent
+def _after_undo(*_: Any) -> None:
+    _known.clear()
+
+
+@persistent
+def _before_save(*_: Any) -> None:
+    if _stacked() and not _rendering():
+        bpy.context.evaluated_depsgraph_get()
+    # Blender 5.2 still counts a removed modifier as a user, so the real users are looked up.
+    results = list(filter(is_result, bpy.data.objects))
+    users = bpy.data.user_map(subset=results, value_types={"OBJECT"}) if results else {}
+    discard([result for result, owners in users.items() if not owners])
+
+
+def _stacked() -> list[bpy.types.Object]:
+    return list(filter(has_steps, bpy.data.objects))
+
+
+def _rendering() -> bool:
+    return bpy.app.is_job_running("RENDER")
+
+
+_HANDLERS = (
+    ("depsgraph_update_pre", _before_update),
+    ("frame_change_pre", _before_update),
+    ("depsgraph_update_post", _after_update),
+    ("frame_change_post", _after_update),
+    ("load_post", _after_load),
+    ("undo_post", _after_undo),
+    ("redo_post", _after_undo),
+    ("save_pre", _before_save),
+)
+
+
+def register() -> None:
+    """Start following edits."""
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).append(handler)
+    # While Blender enables an add-on, the file's data is out of reach.
+    if isinstance(bpy.data, bpy.types.BlendData):
+        _after_load()
+    else:
+        deferred.when(lambda: True, _after_load)
+
+
+def unregister() -> None:
+    """Stop following edits. Results stay as they are."""
+    for event, handler in _HANDLERS:
+        getattr(bpy.app.handlers, event).remove(handler)
+    deferred.cancel()
+    close_gates()
+    _known.clear()
+    forget()

@@ -1,0 +1,54 @@
+"""Every step as an operator that edits the selected meshes once."""
+
+from typing import Any
+
+from ...errors import TexelStackError
+from ...steps import STEPS
+from ...steps.step import Step
+from ..edit import edit_meshes
+from ..properties import annotations, read_step
+from ..ui.settings import draw_settings
+from .base import Operator
+
+
+class _OneShot(Operator):
+    step: type[Step]
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("Select a mesh")
+        return bool(_meshes(context))
+
+    def draw(self, context: Any) -> None:
+        draw_settings(self.layout, self.step, self, context.object, self.bl_idname)
+
+    def run(self, context: Any) -> None:
+        objects = _meshes(context)
+        step = read_step(self.step, self.properties)
+        failures = edit_meshes(objects, step, selected_faces=context.mode == "EDIT_MESH")
+        message = "\n".join(f'"{obj.name}": {error}' for obj, error in failures.items())
+        if len(failures) == len(objects):
+            raise TexelStackError(message)
+        if failures:
+            self.report({"WARNING"}, message)
+
+
+def _meshes(context: Any) -> list[Any]:
+    objects = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
+    return [obj for obj in objects if obj.type == "MESH"]
+
+
+CLASSES = tuple(
+    type(
+        kind.__name__,
+        (_OneShot,),
+        {
+            "bl_idname": "texel_stack." + kind.operator,
+            "bl_label": kind.label,
+            "bl_description": (kind.__doc__ or "").rstrip("."),
+            "step": kind,
+            "__annotations__": annotations(kind, in_stack=False),
+        },
+    )
+    for kind in STEPS.values()
+)

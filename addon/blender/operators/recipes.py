@@ -1,0 +1,67 @@
+"""Presets, and recipes as files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy import props
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ...errors import TexelStackError
+from ...stack.recipe import PRESETS, Recipe
+from ..properties import read_recipe
+from ..upkeep import set_stack
+from .base import StackOperator
+
+
+class UsePreset(StackOperator):
+    """Replace the stack with a ready-made one"""
+
+    bl_idname = "texel_stack.use_preset"
+    bl_label = "Use Preset"
+    needs_steps = False
+
+    preset: props.EnumProperty(name="Preset", items=[(name, name.title(), "") for name in PRESETS])
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        steps = Recipe.load(properties.preset).steps
+        return "Replace the stack with " + ", ".join(step.label for step in steps)
+
+    def run(self, context: Any) -> None:
+        set_stack(context.object, Recipe.load(self.preset))
+
+
+class LoadRecipe(StackOperator, ImportHelper):
+    """Replace the stack with one from a JSON file"""
+
+    bl_idname = "texel_stack.load_recipe"
+    bl_label = "Load Recipe"
+    needs_steps = False
+
+    filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
+
+    def run(self, context: Any) -> None:
+        set_stack(context.object, Recipe.load(Path(bpy.path.abspath(self.filepath))))
+
+
+class SaveRecipe(StackOperator, ExportHelper):
+    """Save the stack as a JSON file, for other objects and for batch runs"""
+
+    bl_idname = "texel_stack.save_recipe"
+    bl_label = "Save Recipe"
+    bl_options = {"REGISTER"}
+    filename_ext = ".json"
+
+    filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
+
+    def run(self, context: Any) -> None:
+        text = json.dumps(read_recipe(context.object).to_data(), indent=2, ensure_ascii=False)
+        try:
+            Path(bpy.path.abspath(self.filepath)).write_text(text + "\n", encoding="utf-8")
+        except OSError as fault:
+            raise TexelStackError(f"Could not save the recipe: {fault}") from None
+
+
+CLASSES = (UsePreset, LoadRecipe, SaveRecipe)

@@ -1,0 +1,168 @@
+"""Editing a stack."""
+
+from typing import Any
+
+from bpy import props
+
+from ...errors import TexelStackError
+from ...stack.recipe import MOST_STEPS, Recipe
+from ...steps import STEPS
+from ...steps.step import Step
+from .. import carrier
+from ..apply import apply
+from ..properties import append_step, read_recipe, stack_of
+from ..upkeep import check_editable, set_stack, steps_changed
+from .base import StackOperator
+
+_DIRECTIONS = [("UP", "Up", ""), ("DOWN", "Down", "")]
+
+
+class AddStep(StackOperator):
+    """Add a step at the end of the stack"""
+
+    bl_idname = "texel_stack.add_step"
+    bl_label = "Add Step"
+    needs_steps = False
+
+    type: props.EnumProperty(
+        name="Step",
+        items=[
+            (key, kind.label, (kind.__doc__ or "").rstrip("."), kind.icon, number)
+            for number, (key, kind) in enumerate(STEPS.items())
+        ],
+    )
+
+    def run(self, context: Any) -> None:
+        _append(context.object, STEPS[self.type]())
+        steps_changed(context.object)
+
+
+class _StepOperator(StackOperator):
+    bl_options = {"UNDO", "INTERNAL"}
+
+    index: props.IntProperty(min=0)
+
+    def run(self, context: Any) -> None:
+        steps = stack_of(context.object).steps
+        if self.index >= len(steps):
+            raise TexelStackError(f"There is no step at index {self.index}")
+        self.change(context.object, steps)
+        steps_changed(context.object)
+
+    def change(self, obj: Any, steps: Any) -> None:
+        raise NotImplementedError
+
+
+class RemoveStep(_StepOperator):
+    """Remove this step"""
+
+    bl_idname = "texel_stack.remove_step"
+    bl_label = "Remove Step"
+
+    def change(self, obj: Any, steps: Any) -> None:
+        steps.remove(self.index)
+
+
+class DuplicateStep(_StepOperator):
+    """Add a copy of this step below it"""
+
+    bl_idname = "texel_stack.duplicate_step"
+    bl_label = "Duplicate Step"
+
+    def change(self, obj: Any, steps: Any) -> None:
+        _append(obj, read_recipe(obj).steps[self.index])
+        steps.move(len(steps) - 1, self.index + 1)
+
+
+class MoveStep(_StepOperator):
+    """Run this step earlier or later"""
+
+    bl_idname = "texel_stack.move_step"
+    bl_label = "Move Step"
+
+    direction: props.EnumProperty(items=_DIRECTIONS)
+
+    def change(self, obj: Any, steps: Any) -> None:
+        steps.move(self.index, _moved(self.index, self.direction, len(steps)))
+
+
+class MoveStack(StackOperator):
+    """Move the stack among the modifiers, for example to unwrap before Mirror or Subdivision"""
+
+    bl_idname = "texel_stack.move_stack"
+    bl_label = "Move Stack"
+
+    direction: props.EnumProperty(name="Direction", items=_DIRECTIONS)
+
+    def run(self, context: Any) -> None:
+        obj = context.object
+        modifier, count = carrier.find(obj), len(obj.modifiers)
+        place = _moved(obj.modifiers.find(modifier.name), self.direction, count)
+        if obj.modifiers[place].type == "MULTIRES":
+            raise TexelStackError("Blender lets no node modifier go above Multires")
+        carrier.move(obj, modifier, place)
+        if all(each.type == "ARMATURE" for each in obj.modifiers[place + 1 :]):
+            modifier.use_pin_to_last = place == 0 or obj.modifiers[place - 1].type != "ARMATURE"
+        steps_changed(obj)
+
+
+class RemoveStack(StackOperator):
+    """Remove the stack, and show the mesh's own UVs again"""
+
+    bl_idname = "texel_stack.remove_stack"
+    bl_label = "Remove Stack"
+
+    def run(self, context: Any) -> None:
+        set_stack(context.object, Recipe())
+
+
+class Apply(StackOperator):
+    """Write the result into the mesh and remove the stack. Modifiers above it are applied too"""
+
+    bl_idname = "texel_stack.apply"
+    bl_label = "Apply Stack"
+
+    def run(self, context: Any) -> None:
+        apply(context.object)
+
+
+class CopyToSelected(StackOperator):
+    """Give every selected object the active object's stack"""
+
+    bl_idname = "texel_stack.copy_to_selected"
+    bl_label = "Copy Stack to Selected"
+
+    def run(self, context: Any) -> None:
+        others = [
+            obj
+            for obj in context.selected_objects
+            if obj != context.object and obj.type in carrier.OBJECT_TYPES
+        ]
+        if not others:
+            raise TexelStackError("Select the meshes or curves to copy to, then this object")
+        for obj in others:
+            check_editable(obj)
+        for obj in others:
+            set_stack(obj, read_recipe(context.object))
+
+
+def _append(obj: Any, step: Step) -> None:
+    if len(stack_of(obj).steps) >= MOST_STEPS:
+        raise TexelStackError(f"A stack has at most {MOST_STEPS} steps")
+    append_step(obj, step)
+
+
+def _moved(index: int, direction: str, count: int) -> int:
+    return max(index - 1, 0) if direction == "UP" else min(index + 1, count - 1)
+
+
+CLASSES = (
+    AddStep,
+    RemoveStep,
+    DuplicateStep,
+    MoveStep,
+    MoveStack,
+    RemoveStack,
+    Apply,
+    CopyToSelected,
+)

@@ -1,0 +1,205 @@
+"""Blender properties made from the steps' settings, and the way between them and recipes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy import props
+
+from ..stack.recipe import TEXTURE_SIZE, Recipe
+from ..steps import STEPS
+from ..steps.settings import Setting, settings_of
+from ..steps.step import DEFAULT_TEXTURE_SIZE, Step
+
+# Each unit's label and its length in meters.
+DENSITY_UNITS = {
+    "M": ("px/m", 1.0),
+    "CM": ("px/cm", 0.01),
+    "IN": ("px/in", 0.0254),
+    "FT": ("px/ft", 0.3048),
+}
+SHOWN = "_shown"  # ends the name of a density in the user's unit
+
+_SUBTYPES = {"factor": "FACTOR", "pixels": "PIXEL"}
+_listeners: list[Callable[[bpy.types.Object], None]] = []
+
+
+def is_registered() -> bool:
+    """Whether Texel Stack is enabled."""
+    return hasattr(bpy.types.Object, "texel_stack")
+
+
+def stack_of(obj: Any) -> Any:
+    """An object's stack properties."""
+    return obj.texel_stack
+
+
+def has_steps(obj: Any) -> bool:
+    """Whether an object has steps. Merely reading its stack would add empty properties to it."""
+    return bool(obj.is_property_set("texel_stack") and obj.texel_stack.steps)
+
+
+def read_recipe(obj: bpy.types.Object) -> Recipe:
+    """An object's stack as a recipe."""
+    if not has_steps(obj):
+        return Recipe()
+    stack = stack_of(obj)
+    steps = tuple(read_step(STEPS[slot.type], slot.settings) for slot in stack.steps)
+    return Recipe(steps, tuple(stack.texture_size))
+
+
+def read_step(kind: type[Step], holder: Any) -> Step:
+    """A step from a property group or an operator that has its settings."""
+    present = (each for each in settings_of(kind) if hasattr(holder, each.name))
+    return kind(**{each.name: _from_blender(each, getattr(holder, each.name)) for each in present})
+
+
+def write_recipe(obj: bpy.types.Object, recipe: Recipe) -> None:
+    """Replace an object's steps, telling no listener."""
+    stack = stack_of(obj)
+    with _unheard():
+        stack.texture_size = recipe.texture_size
+        stack.steps.clear()
+    for step in recipe.steps:
+        append_step(obj, step)
+
+
+def append_step(obj: bpy.types.Object, step: Step) -> None:
+    """Add a step at the end, telling no listener. Every value is stored, so defaults may change."""
+    slot = stack_of(obj).steps.add()
+    slot.type = step.type
+    with _unheard():
+        for each in settings_of(type(step)):
+            value = getattr(step, each.name)
+            setattr(slot.settings, each.name, (0, 0) if value is None else value)
+
+
+def annotations(kind: type[Step], in_stack: bool) -> dict[str, Any]:
+    """Property definitions for a step's settings, in a stack or on its operator."""
+    defined = {}
+    for each in settings_of(kind):
+        if in_stack or each.name != "enabled":
+            defined[each.name] = _definition(each, in_stack)
+        if each.unit == "density":
+            defined[each.name + SHOWN] = _shown_density(each)
+    return defined
+
+
+def _definition(each: Setting, in_stack: bool) -> Any:
+    # No setting can be animated: a render would see other values than the handlers do.
+    common: dict[str, Any] = {"name": each.label, "description": each.description, "options": set()}
+    if in_stack:
+        common["update"] = _changed
+    low, high = each.limits
+    match each.default:
+        case bool():
+            return props.BoolProperty(default=each.default, **common)
+        case str() if each.choices:
+            items = [
+                (key, key.replace("_", " ").title(), text) for key, text in each.choices.items()
+            ]
+            return props.EnumProperty(items=items, default=each.default, **common)
+        case str():
+            return props.StringProperty(default=each.default, maxlen=255, **common)
+        case int():
+            return props.IntProperty(default=each.default, min=int(low), max=int(high), **common)
+        case float():
+            common["subtype"] = _SUBTYPES.get(each.unit or "", "NONE")
+            return props.FloatProperty(default=each.default, min=low, max=high, step=100, **common)
+        case (float(), float(), float()):
+            return props.FloatVectorProperty(default=each.default, subtype="XYZ", **common)
+    if each.default is None and in_stack:
+        common["description"] += ". Zero uses the stack's"
+        return props.IntVectorProperty(size=2, min=0, max=int(high), **common)
+    common["description"] = TEXTURE_SIZE.description
+    return props.IntVectorProperty(
+        size=2, default=DEFAULT_TEXTURE_SIZE, min=1, max=int(high), **common
+    )
+
+
+def _shown_density(each: Setting) -> Any:
+    def meters() -> float:
+        scene: Any = bpy.context.scene
+        return DENSITY_UNITS[scene.texel_stack_density_unit][1]
+
+    return props.FloatProperty(
+        name=each.label,
+        description="Texture pixels for each unit of length on the surface",
+        min=0,
+        step=100,
+        options={"SKIP_SAVE", "HIDDEN"},
+        get=lambda self: getattr(self, each.name) * meters(),
+        set=lambda self, value: setattr(self, each.name, value / meters()),
+    )
+
+
+def _from_blender(each: Setting, value: Any) -> Any:
+    if isinstance(value, float):
+        return float(str(np.float32(value)))  # the decimal that was typed, not float32's expansion
+    if isinstance(value, str | int):
+        return value
+    if each.default is None:
+        # One side alone stands for a square.
+        return tuple(side or max(value) for side in value) if any(value) else None
+    return tuple(_from_blender(each, item) for item in value)
+
+
+def _changed(self: Any, context: Any) -> None:
+    for listener in _listeners:
+        listener(self.id_data)
+
+
+@contextmanager
+def _unheard() -> Iterator[None]:
+    listeners = _listeners.copy()
+    _listeners.clear()
+    try:
+        yield
+    finally:
+        _listeners.extend(listeners)
+
+
+def _group(name: str, defined: dict[str, Any], **members: Any) -> type:
+    return type(
+        "TexelStack" + name, (bpy.types.PropertyGroup,), {"__annotations__": defined, **members}
+    )
+
+
+_SETTINGS = {key: _group(kind.__name__, annotations(kind, True)) for key, kind in STEPS.items()}
+_Slot = _group(
+    "Slot",
+    {
+        "type": props.StringProperty(options=set()),
+        "expanded": props.BoolProperty(name="Expanded", default=True, options=set()),
+        **{key: props.PointerProperty(type=group) for key, group in _SETTINGS.items()},
+    },
+    settings=property(lambda slot: getattr(slot, slot.type)),
+)
+_Stack = _group(
+    "Stack",
+    {
+        "texture_size": _definition(TEXTURE_SIZE, True),
+        "steps": props.CollectionProperty(type=_Slot),
+    },
+)
+CLASSES = (*_SETTINGS.values(), _Slot, _Stack)
+
+
+def register(listener: Callable[[bpy.types.Object], None]) -> None:
+    """Add the properties. `listener` hears of every object whose settings the user changes."""
+    _listeners[:] = [listener]
+    bpy.types.Object.texel_stack = props.PointerProperty(type=_Stack)  # type: ignore[attr-defined]
+    bpy.types.Scene.texel_stack_density_unit = props.EnumProperty(  # type: ignore[attr-defined]
+        name="Density Unit",
+        description="The unit in which texel density is shown",
+        items=[(key, label, "") for key, (label, _) in DENSITY_UNITS.items()],
+        options=set(),
+    )
+
+
+def unregister() -> None:
+    """Remove the properties. Their values stay in the file."""
+    del bpy.types.Scene.texel_stack_density_unit  # type: ignore[attr-defined]
+    del bpy.types.Object.texel_stack  # type: ignore[attr-defined]

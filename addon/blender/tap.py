@@ -1,0 +1,71 @@
+"""Reading the carrier's input from an evaluated object."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..kernels.mesh import MATERIAL, SHARP
+from ..stack.recipe import Recipe
+from ..stack.source import Source
+from .buffers import POSITION, active_uv_name, read_attribute, read_source
+from .carrier_nodes import GUARDED, TAP, private
+
+
+class LostTapError(Exception):
+    """A later modifier realized, removed or rebuilt the tap."""
+
+
+def read_tap(evaluated: Any, geometry: Any, depsgraph: Any, recipe: Recipe) -> Source | None:
+    """The input in an evaluated object's geometry set, or None if the carrier saw no change."""
+    tap = _find(geometry)
+    if tap is None:
+        if geometry.mesh_base is not None and TAP in geometry.mesh_base.attributes:
+            raise LostTapError
+        return None
+    if tap.mesh_base is None or not tap.mesh_base.is_editmode:
+        return _read(evaluated.original, tap.mesh_base, recipe)
+    # A mesh derived in Edit Mode answers for the BMesh instead of itself. Only `to_mesh` undoes
+    # that, and only this walk over the whole scene reaches an object to call it on.
+    for instance in depsgraph.object_instances:
+        if (
+            instance.is_instance
+            and instance.parent == evaluated
+            and not any(instance.matrix_world[0][:3])
+        ):
+            try:
+                mesh = instance.object.to_mesh()
+                if TAP in mesh.attributes or not mesh.polygons:
+                    return _read(evaluated.original, mesh, recipe)
+            finally:
+                instance.object.to_mesh_clear()
+    raise LostTapError
+
+
+def _read(obj: Any, mesh: Any, recipe: Recipe) -> Source:
+    # Join Geometry takes the active map from whichever mesh comes first, so the object's own wins.
+    active_uv = active_uv_name(obj.data if obj.type == "MESH" else None)
+    if mesh is None or active_uv not in mesh.uv_layers:
+        active_uv = active_uv_name(mesh)
+    source = read_source(mesh, (read.name for read in recipe.reads(active_uv)), active_uv)
+    if mesh is None:
+        return source
+
+    numbers = read_attribute(mesh, TAP)
+    corners = np.arange(len(source.topology.corner_vertex))
+    if len(corners) and not (numbers and np.array_equal(numbers.values, corners)):
+        raise LostTapError
+    guarded = {name: read_attribute(mesh, private(name)) for name in GUARDED}
+    for name in (SHARP, MATERIAL):
+        source.attributes.pop(name, None)
+        if (found := guarded[name]) and found.values.any():
+            source.attributes[name] = found
+    position = guarded[POSITION]
+    return replace(source, position=position.values) if position else source
+
+
+def _find(geometry: Any) -> Any:
+    if geometry.name == TAP:
+        return geometry
+    nested = (each for each in geometry.instance_references() if isinstance(each, type(geometry)))
+    return next((found for each in nested if (found := _find(each)) is not None), None)

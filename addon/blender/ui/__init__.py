@@ -1,0 +1,5 @@
+"""Panels and menus. Drawing computes nothing."""
+
+from . import menus, panel
+
+CLASSES = (*menus.CLASSES, panel.StackPanel)

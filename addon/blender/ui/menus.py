@@ -1,0 +1,88 @@
+"""Our menus, and their entries in Blender's. Operator search finds what is in a menu."""
+
+from typing import Any
+
+import bpy
+
+from ...stack.recipe import PRESETS
+from ...steps import STEPS
+from ..carrier import OBJECT_TYPES
+
+
+class PresetMenu(bpy.types.Menu):
+    """Give the object a Texel Stack"""
+
+    bl_idname = "TEXEL_STACK_MT_presets"
+    bl_label = "Texel Stack"
+    bl_options = {"SEARCH_ON_KEY_PRESS"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        for name in PRESETS:
+            layout.operator(
+                "texel_stack.use_preset", text=name.title(), icon="PRESET"
+            ).preset = name
+
+
+class StackMenu(bpy.types.Menu):
+    """Presets, recipes, and what can be done with the whole stack"""
+
+    bl_idname = "TEXEL_STACK_MT_stack"
+    bl_label = "Stack"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.menu_contents(PresetMenu.bl_idname)
+        layout.separator()
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("texel_stack.load_recipe", text="Load Recipe...", icon="FILEBROWSER")
+        layout.operator("texel_stack.save_recipe", text="Save Recipe...", icon="FILE_TICK")
+        layout.separator()
+        layout.operator("texel_stack.copy_to_selected", icon="COPYDOWN")
+        layout.operator("texel_stack.apply", icon="CHECKMARK")
+        layout.operator("texel_stack.remove_stack", icon="X")
+
+
+class ToolMenu(bpy.types.Menu):
+    """Run one step on the selection"""
+
+    bl_idname = "TEXEL_STACK_MT_tools"
+    bl_label = "Texel Stack"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        for kind in STEPS.values():
+            layout.operator("texel_stack." + kind.operator, icon=kind.icon)
+        layout.separator()
+        layout.menu(StackMenu.bl_idname)
+
+
+def _tools_entry(menu: Any, context: Any) -> None:
+    menu.layout.separator()
+    menu.layout.menu(ToolMenu.bl_idname)
+
+
+def _modifier_entry(menu: Any, context: Any) -> None:
+    if context.object and context.object.type in OBJECT_TYPES:
+        menu.layout.menu(PresetMenu.bl_idname, icon="UV")
+
+
+CLASSES = (PresetMenu, StackMenu, ToolMenu)
+_ENTRIES = (
+    ("VIEW3D_MT_object", _tools_entry),
+    ("VIEW3D_MT_uv_map", _tools_entry),
+    ("IMAGE_MT_uvs", _tools_entry),
+    ("OBJECT_MT_modifier_add", _modifier_entry),
+)
+
+
+def register() -> None:
+    """Add our entries to Blender's menus."""
+    for menu, entry in _ENTRIES:
+        getattr(bpy.types, menu).append(entry)
+
+
+def unregister() -> None:
+    """Take them out again."""
+    for menu, entry in _ENTRIES:
+        getattr(bpy.types, menu).remove(entry)

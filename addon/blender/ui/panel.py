@@ -1,0 +1,121 @@
+"""The sidebar tab."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+from ...stack.evaluate import Report
+from ...stack.recipe import PRESETS
+from ...steps import STEPS
+from .. import carrier
+from ..properties import has_steps, stack_of
+from ..upkeep import state_of
+from .settings import draw_settings
+
+_LETTER_WIDTH, _INDENT = 6.2, 75  # pixels, at a UI scale of 1
+
+
+class StackPanel(bpy.types.Panel):
+    """The active object's stack."""
+
+    bl_idname = "TEXEL_STACK_PT_stack"
+    bl_label = "Stack"
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Texel Stack"
+
+    def draw(self, context: Any) -> None:
+        """Blender's way in."""
+        layout: Any = self.layout
+        obj = context.object
+        if obj is None or obj.type not in carrier.OBJECT_TYPES:
+            _paragraph(layout, "Select a mesh or a curve", "INFO")
+            return
+        row = layout.row(align=True)
+        row.operator_menu_enum("texel_stack.add_step", "type", text="Add Step", icon="ADD")
+        row.menu("TEXEL_STACK_MT_stack", text="", icon="DOWNARROW_HLT")
+        if not has_steps(obj):
+            column = layout.column(align=True)
+            column.label(text="Or start from a preset:")
+            for name in PRESETS:
+                column.operator("texel_stack.use_preset", text=name.title()).preset = name
+            return
+
+        stack, state = stack_of(obj), state_of(obj)
+        column = layout.column(align=True)
+        column.label(text="Texture Size")
+        column.row(align=True).prop(stack, "texture_size", text="")
+        _draw_place(layout, obj, state.in_place)
+        if state.error and not state.reports:
+            _paragraph(layout, state.error, "ERROR", alert=True)
+        reports = (
+            state.reports
+            if len(state.reports) == len(stack.steps)
+            else [Report()] * len(stack.steps)
+        )
+        for index, (slot, report) in enumerate(zip(stack.steps, reports, strict=True)):
+            _draw_step(layout, obj, index, slot, report)
+
+
+def _draw_place(layout: Any, obj: Any, in_place: bool) -> None:
+    modifier = carrier.find(obj)
+    if modifier is None or in_place:
+        return
+    if not modifier.show_viewport:
+        _paragraph(layout, "The Texel Stack modifier is switched off", "INFO")
+    if len(obj.modifiers) > 1:
+        place = obj.modifiers.find(modifier.name)
+        row = layout.row(align=True)
+        text = f"After {obj.modifiers[place - 1].name}" if place else "Before all modifiers"
+        row.label(text=text, icon="MODIFIER", translate=False)
+        _arrows(row, "texel_stack.move_stack", place, len(obj.modifiers))
+
+
+def _draw_step(layout: Any, obj: Any, index: int, slot: Any, report: Report) -> None:
+    kind = STEPS[slot.type]
+    header, body = layout.panel_prop(slot, "expanded")
+    title = header.row()
+    title.alert, title.active = bool(report.error), slot.settings.enabled
+    title.label(text=kind.label, icon="ERROR" if report.error else kind.icon)
+    buttons = header.row(align=True)
+    buttons.prop(slot.settings, "enabled", text="")
+    buttons.operator("texel_stack.remove_step", text="", icon="X", emboss=False).index = index
+    if body is None:
+        return
+    if report.error:
+        _paragraph(body, report.error, "ERROR", alert=True)
+    row = body.row(align=True)
+    row.label(text="" if report.seconds is None else _duration(report.seconds), icon="TIME")
+    for button in _arrows(row, "texel_stack.move_step", index, len(stack_of(obj).steps)):
+        button.index = index
+    row.operator("texel_stack.duplicate_step", text="", icon="DUPLICATE").index = index
+    for note in report.notes:
+        _paragraph(body, note, "INFO")
+    draw_settings(body, kind, slot.settings, obj, f"texel_stack.{slot.type}.{index}")
+
+
+def _arrows(row: Any, operator: str, place: int, count: int) -> list[Any]:
+    buttons = []
+    for direction, possible in (("UP", place > 0), ("DOWN", place < count - 1)):
+        cell = row.row(align=True)
+        cell.enabled = possible
+        buttons.append(cell.operator(operator, text="", icon="TRIA_" + direction))
+        buttons[-1].direction = direction
+    return buttons
+
+
+def _paragraph(layout: Any, text: str, icon: str, alert: bool = False) -> None:
+    """Blender's labels do not wrap."""
+    context: Any = bpy.context
+    width = context.region.width / context.preferences.system.ui_scale
+    column = layout.column(align=True)
+    column.alert, column.scale_y = alert, 0.85
+    for number, line in enumerate(
+        textwrap.wrap(text, max(int((width - _INDENT) / _LETTER_WIDTH), 12))
+    ):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{max(seconds * 1000, 1):.0f} ms"

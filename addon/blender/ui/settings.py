@@ -1,0 +1,65 @@
+"""A step's settings, in a stack or in Adjust Last Operation."""
+
+from typing import Any
+
+import bpy
+
+from ...steps.settings import Setting, settings_of
+from ...steps.step import Step
+from ..properties import SHOWN
+
+
+def draw_settings(layout: Any, kind: type[Step], holder: Any, obj: Any, identifier: str) -> None:
+    """Draw the main settings, and the others in a panel that starts closed."""
+    shown = [
+        each
+        for each in settings_of(kind)
+        if each.name != "enabled" and (not each.needs or getattr(holder, each.needs))
+    ]
+    column = layout.column()
+    for each in shown:
+        if not each.advanced:
+            _draw(column, each, holder, obj)
+    header, body = layout.panel(identifier + ".more", default_closed=True)
+    in_use = sum(_is_changed(each, holder) for each in shown if each.advanced)
+    header.label(text=f"More ({in_use} set)" if in_use else "More")
+    if body:
+        column = body.column()
+        for each in shown:
+            if each.advanced:
+                _draw(column, each, holder, obj)
+
+
+def _draw(layout: Any, each: Setting, holder: Any, obj: Any) -> None:
+    """Labels go above wide fields, since the sidebar is too narrow to have them beside."""
+    if isinstance(each.default, bool | int | float) and each.unit != "density":
+        layout.prop(holder, each.name)
+        return
+    column = layout.column(align=True)
+    column.label(text=each.label)
+    row = column.row(align=True)
+    if each.unit == "density":
+        row.prop(holder, each.name + SHOWN, text="")
+        row.prop(bpy.context.scene, "texel_stack_density_unit", text="")
+    elif each.choices:
+        row.prop(holder, each.name, expand=True)
+    elif each.lookup and (names := _names(each, obj)):
+        # Nodes can make materials and attributes that no list here knows of.
+        row.prop_search(holder, each.name, *names, text="", results_are_suggestions=True)
+    else:
+        row.prop(holder, each.name, text="")
+
+
+def _names(each: Setting, obj: Any) -> tuple[Any, str] | None:
+    if each.lookup == "material":
+        return bpy.data, "materials"
+    if obj is None or obj.type != "MESH":
+        return None
+    return obj.data, "uv_layers" if each.lookup == "uv_map" else "attributes"
+
+
+def _is_changed(each: Setting, holder: Any) -> bool:
+    value, definition = getattr(holder, each.name), holder.bl_rna.properties.get(each.name)
+    if each.default is None:
+        return definition is not None and tuple(value) != tuple(definition.default_array)
+    return bool(value != each.default)

@@ -1,0 +1,137 @@
+"""Keeping an object's carrier, result and steps consistent, before Blender evaluates it.
+
+Blender calls Python once after evaluating, and then evaluates once more without a call. So
+anything that changes what reaches the carrier must be done before the first pass.
+"""
+
+from typing import Any
+
+import bpy
+
+from ..errors import TexelStackError
+from ..stack.recipe import Recipe
+from . import carrier, in_place
+from .carrier_nodes import ARMED, is_carrier, is_current
+from .properties import has_steps, read_recipe, write_recipe
+from .result import (
+    State,
+    discard,
+    is_result,
+    load_state,
+    new_result,
+    own_copy,
+    save_state,
+    switch_tap,
+)
+
+
+def check_editable(obj: bpy.types.Object) -> None:
+    """Raise TexelStackError unless the object's stack can be changed."""
+    if obj.type not in carrier.OBJECT_TYPES:
+        raise TexelStackError(f'"{obj.name}" is not a mesh, curve, surface or text')
+    if not obj.is_editable or obj.override_library:
+        raise TexelStackError(f'"{obj.name}" is linked from another file. Change its stack there')
+
+
+def set_stack(obj: bpy.types.Object, recipe: Recipe) -> None:
+    """Replace an object's stack. No steps is no stack."""
+    write_recipe(obj, recipe)
+    steps_changed(obj)
+
+
+def steps_changed(obj: bpy.types.Object) -> None:
+    """Add or remove the carrier as the steps need, and have the stack evaluated."""
+    modifier = carrier.find(obj)
+    if not has_steps(obj):
+        _remove(obj, modifier)
+    elif modifier is None:
+        carrier.add(obj, read_recipe(obj))
+    tend(obj, arm=True)
+    obj.update_tag(refresh={"DATA"})
+
+
+def result_of(obj: bpy.types.Object) -> Any:
+    """An object's result, or None."""
+    modifier = carrier.find(obj)
+    return carrier.get_input(modifier, "Result") if modifier else None
+
+
+def state_of(obj: bpy.types.Object) -> State:
+    """How an object's last evaluation went."""
+    result = result_of(obj)
+    return load_state(result) if is_result(result) else State()
+
+
+def tend(obj: bpy.types.Object, arm: bool) -> bool:
+    """Repair what Blender's own operators do to a stack, and say whether the object has one.
+
+    `arm` makes the carrier hand over its input even if it sees no change, since nodes cannot
+    see pins or which UV map is active.
+    """
+    modifier, *copies = list(filter(is_carrier, obj.modifiers)) or [None]
+    if modifier is None:
+        if has_steps(obj):  # The user removed the modifier, or converted the object.
+            _remove(obj, None)
+        return False
+    for copy in copies:
+        obj.modifiers.remove(copy)
+    result = _own_result(modifier)
+    state = load_state(result)
+    if not has_steps(obj):  # Only the modifier was copied here.
+        write_recipe(obj, Recipe.from_data(state.recipe))
+    if not is_current(modifier.node_group):
+        modifier.node_group = carrier.likely_group(obj, read_recipe(obj))
+        carrier.set_input(modifier, "Result", result)
+        state.setup, arm = "", True
+        save_state(result, state)
+    carrier.keep_last(obj, modifier)
+    arm |= _choose_mode(obj, modifier, result, state)
+    if arm and not state.in_place:
+        switch_tap(result, ARMED)
+    return True
+
+
+def _own_result(modifier: Any) -> Any:
+    """Duplicating an object shares its result, and appending links the result into the scene."""
+    result = carrier.get_input(modifier, "Result")
+    if not is_result(result):
+        result = new_result()
+    elif result.users > 1:
+        for collection in result.users_collection:
+            collection.objects.unlink(result)
+        if result.users > 1:
+            result = own_copy(result)
+    carrier.set_input(modifier, "Result", result)
+    return result
+
+
+def _choose_mode(obj: bpy.types.Object, modifier: Any, result: Any, state: State) -> bool:
+    """Switch between showing results through the carrier and in the mesh. True on a switch."""
+    mesh: Any = obj.data
+    shown = modifier.show_viewport or modifier.show_render
+    wanted = (shown or state.in_place) and in_place.suits(obj, modifier)
+    if not wanted and obj.type == "MESH" and (state.in_place or mesh.is_editmode):
+        in_place.restore(mesh)
+    if wanted == state.in_place and not (wanted and shown):
+        return False
+    modifier.show_viewport = modifier.show_render = not wanted
+    state.in_place, state.setup = wanted, ""
+    save_state(result, state)
+    if not wanted and mesh.users > 1:
+        for other in bpy.data.objects:
+            if other.data == mesh and other != obj:
+                tend(other, arm=False)
+    return True
+
+
+def _remove(obj: bpy.types.Object, modifier: Any) -> None:
+    mesh: Any = obj.data
+    if obj.type == "MESH":
+        in_place.restore(mesh)
+    obj.property_unset("texel_stack")
+    if modifier:
+        result = carrier.get_input(modifier, "Result")
+        unshared = is_result(result) and result.users == 1
+        obj.modifiers.remove(modifier)
+        if unshared:
+            discard([result])

@@ -1,0 +1,1 @@
+"""Geometry on plain arrays. Nothing here knows of Blender or of steps."""

@@ -1,0 +1,28 @@
+"""Edges picked by a rule. Edges that an importer split count as one."""
+
+import numpy as np
+
+from ..arrays import Array, Mask, marked
+from ..geometry import Geometry
+from ..surface import Surface
+
+
+def bent_edges(geometry: Geometry, angle: float) -> Mask:
+    """(edges,) those whose faces meet at more than `angle` radians."""
+    topology = geometry.topology
+    edge = topology.side_edge
+    surface = Surface(geometry.point, topology.side_vertex, geometry.twin, edge < 0, edge[0])
+    sides = surface.inner_edges
+    # An edge of exactly the angle is left alone, whichever way float32 rounded it.
+    sides = sides[np.abs(surface.bend_at(sides)) > angle + 1e-4]
+    return marked(
+        edge.ravel()[np.r_[sides, geometry.twin.ravel()[sides]]], len(topology.edge_vertices)
+    )
+
+
+def border_edges(geometry: Geometry, face_value: Array) -> Mask:
+    """(edges,) those between faces of different value."""
+    topology, twin = geometry.topology, geometry.twin
+    value = face_value[topology.triangle_face]
+    differs = (twin >= 0) & (value != value[twin % len(value)])
+    return marked(topology.side_edge[differs], len(topology.edge_vertices))

@@ -1,0 +1,64 @@
+"""Texel density: the square root of texture area in pixels over surface area in meters."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .arrays import Floats, Points, as_points
+from .layout import Layout
+
+
+def areas(layout: Layout) -> tuple[float, float]:
+    """The area of the layout's faces in square pixels, and in square meters."""
+    inside = layout.faces[layout.geometry.topology.triangle_face]
+    texels, surface = np.abs(layout.signed_area), layout.geometry.triangle_area
+    return float(texels.sum(where=inside)), float(surface.sum(where=inside))
+
+
+def density(layout: Layout) -> float:
+    """Pixels per meter over all the layout's faces."""
+    texels, surface = areas(layout)
+    return float(np.sqrt(texels / surface))
+
+
+def island_densities(layout: Layout) -> Floats:
+    """Pixels per meter for each island; zero for one that lacks either area."""
+    texels = layout.islands.sums(np.abs(layout.signed_area))
+    surface = layout.islands.sums(layout.geometry.triangle_area)
+    return np.sqrt(np.divide(texels, surface, out=np.zeros_like(texels), where=surface > 0))
+
+
+def scaled_whole(layout: Layout, target: float) -> Layout:
+    """The layout at a density, scaled about the origin."""
+    inside = layout.faces[layout.geometry.topology.corner_face]
+    return replace(layout, points=layout.points * np.where(inside, target / density(layout), 1))
+
+
+def scaled_islands(layout: Layout, target: float) -> Layout:
+    """Each island at a density. The layout scales as a whole, then each island about its center."""
+    whole, own = target / density(layout), island_densities(layout)
+    factor = np.divide(target, own, out=np.full_like(own, whole), where=own > 0)
+    low, high = layout.bounds()
+    return layout.moved(factor, (low + high) / 2 * (whole - factor))
+
+
+def near_origin(layout: Layout) -> Layout:
+    """Move by whole tiles towards the origin, where half floats still resolve single texels.
+
+    Aligned islands tile, so each moves on its own. Any other layout moves as one, and only if
+    it is clear of the first tile.
+    """
+    if layout.known and layout.known.aligned:
+        low, high = layout.bounds()
+        return layout.moved(np.ones(len(low)), -_whole_tiles((low + high) / 2, layout.size))
+    inside = layout.faces[layout.geometry.topology.corner_face]
+    points = layout.points[inside]
+    x, y = (np.clip([tile / 2], axis.min(), axis.max())
+            for axis, tile in zip((points.real, points.imag), layout.size, strict=True))  # fmt: skip
+    shift = _whole_tiles(as_points(x, y), layout.size)
+    return replace(layout, points=layout.points - shift * inside) if shift.any() else layout
+
+
+def _whole_tiles(points: Points, size: tuple[int, int]) -> Points:
+    width, height = size
+    return as_points(points.real // width * width, points.imag // height * height)

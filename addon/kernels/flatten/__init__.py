@@ -1,0 +1,1 @@
+"""Laying cut surfaces flat."""

@@ -1,0 +1,134 @@
+"""UV maps as islands in square texels."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import (
+    Floats,
+    Indices,
+    Mask,
+    Points,
+    as_points,
+    cross,
+    group_bounds,
+    mix,
+    mix_floats,
+    order_by,
+    renumber,
+)
+from .geometry import Geometry
+from .graph import components
+from .topology import following, next_side
+
+_SAME_UV = 2.0**16  # UVs of one vertex that round alike at this scale are one point
+
+
+@dataclass(frozen=True, eq=False)
+class Islands:
+    """The islands of some faces. Faces that are left out have the island `count`."""
+
+    count: int
+    faces: Mask
+    triangle_island: Indices
+    corner_island: Indices
+    outline: Indices  # (2, n) corners of border sides, island by island, the inside on the left
+    boxed: bool = False  # each is already turned to its smallest box
+    aligned: bool = False  # their rotations have a meaning
+    may_cut: bool = False  # their seams were automatic
+
+    @classmethod
+    def of(cls, geometry: Geometry, island: Indices, count: int, outline: Indices) -> Islands:
+        """From the island of each triangle, and (2, n) outline corners in any order."""
+        topology = geometry.topology
+        corner_island = np.empty(len(topology.corner_vertex), np.intp)
+        corner_island[topology.side_corner] = island
+        outline = outline.take(order_by(corner_island[outline[0]], count), axis=1)
+        faces = corner_island[topology.face_start[:-1]] < count
+        return cls(count, faces, island, corner_island, outline)
+
+    @cached_property
+    def outline_island(self) -> Indices:
+        """The island of each outline side."""
+        return self.corner_island[self.outline[0]]
+
+    def sums(self, per_triangle: Floats) -> Floats:
+        """Add up a value over each island's triangles."""
+        return np.bincount(self.triangle_island, per_triangle, self.count + 1)[:-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A UV map in pixels, so that turning an island never shears it on a non-square texture."""
+
+    geometry: Geometry
+    points: Points  # (corners,)
+    size: tuple[int, int]
+    faces: Mask  # (faces,) those that may move
+    known: Islands | None = None
+
+    @cached_property
+    def islands(self) -> Islands:
+        """The islands of `faces`."""
+        return self.known or _find_islands(self)
+
+    @cached_property
+    def signed_area(self) -> Floats:
+        """(triangles,) in square pixels; negative where mirrored."""
+        a, b, c = self.points[self.geometry.topology.side_corner]
+        return cross(b - a, c - a) / 2
+
+    def bounds(self) -> tuple[Points, Points]:
+        """The lower left and upper right corner of each island."""
+        islands = self.islands
+        return group_bounds(islands.outline_island, self.points[islands.outline[0]], islands.count)
+
+    def moved(self, factor: Points, shift: Points, **flags: bool) -> Layout:
+        """Each island turned and scaled by a complex factor, then shifted."""
+        island = self.islands.corner_island
+        points = self.points * np.append(factor, 1)[island] + np.append(shift, 0)[island]
+        return replace(self, points=points, known=replace(self.islands, **flags))  # type: ignore[arg-type]
+
+    def uv(self) -> Floats:
+        """(corners, 2) UV coordinates."""
+        return self.points.view(np.float64).reshape(-1, 2) / np.array(self.size, float)
+
+
+def to_pixels(uv: Floats, size: tuple[int, int]) -> Points:
+    """(n, 2) UV coordinates as points in pixels."""
+    return as_points(uv[:, 0] * np.float64(size[0]), uv[:, 1] * np.float64(size[1]))
+
+
+def _find_islands(layout: Layout) -> Islands:
+    """Faces belong together where they share a point both in space and in the map."""
+    geometry, topology = layout.geometry, layout.geometry.topology
+    rounded = np.round(layout.uv() * _SAME_UV).astype(np.int64)
+    spot = mix(mix(mix_floats(geometry.position.T)[topology.corner_vertex] + mix(rounded[:, 0]))
+               ^ rounded[:, 1].view(np.uint64))  # fmt: skip
+    corners = np.flatnonzero(layout.faces[topology.corner_face])
+    corners = corners[np.argsort(spot[corners])]
+    same = np.flatnonzero(spot[corners[1:]] == spot[corners[:-1]])
+    face = topology.corner_face
+    part, parts = components(face[corners[same]], face[corners[same + 1]], topology.face_count)
+    inside, count = renumber(part[layout.faces], parts)
+    face_island = np.full(topology.face_count, count)
+    face_island[layout.faces] = inside
+    island = face_island[topology.triangle_face]
+
+    # Where a map folds over, the fold is part of the outline too.
+    start, end = topology.side_corner, following(topology.side_corner)
+    twin, mirrored = geometry.twin, layout.signed_area < 0
+    across = twin % len(island)
+    inner = (twin >= 0) & (island[across] == island) & (mirrored[across] == mirrored)
+    inner &= spot[start] == spot[start.ravel()[next_side(twin, len(island))]]
+    inner &= inner.ravel()[twin]
+    # An island that has shrunk to a point or a line keeps all its sides, or it would have none.
+    empty = np.bincount(island, (~inner).sum(axis=0), count + 1) == 0
+    outer = (~inner | empty[island]) & (island < count)
+    outline = np.stack(
+        [np.where(mirrored, end, start)[outer], np.where(mirrored, start, end)[outer]]
+    )
+    return Islands.of(geometry, island, count, outline)

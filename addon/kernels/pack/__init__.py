@@ -1,0 +1,1 @@
+"""Arranging islands in the texture."""

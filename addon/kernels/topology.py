@@ -1,0 +1,129 @@
+"""Which triangle lies across each side of another.
+
+Arrays over triangle sides have the shape (3, triangles). Side k runs from corner k to corner
+k + 1, and its flat index is k * triangles + triangle.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Array, Floats, Indices, digest, mix, mix_floats
+
+
+def following(values: Array) -> Array:
+    """For each side of a (3, triangles) array, the value at the next side."""
+    return np.concatenate([values[1:], values[:1]])
+
+
+def preceding(values: Array) -> Array:
+    """For each side of a (3, triangles) array, the value at the side before."""
+    return np.concatenate([values[2:], values[:2]])
+
+
+def next_side(side: Indices, triangles: int) -> Indices:
+    """The flat index of the side that follows each given side in its triangle."""
+    return side + np.where(side < 2 * triangles, triangles, -2 * triangles)
+
+
+@dataclass(frozen=True, eq=False)
+class Topology:
+    """How a mesh is connected, in Blender's terms, and Blender's triangulation of it."""
+
+    corner_vertex: Indices
+    corner_edge: Indices
+    face_start: Indices  # (faces + 1,)
+    edge_vertices: Indices  # (edges, 2)
+    triangle_corners: Indices  # (triangles, 3), face by face
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of the content."""
+        return digest(self.corner_vertex, self.corner_edge, self.face_start, self.triangle_corners)
+
+    def connects_like(self, other: "Topology") -> bool:
+        """Whether attributes of one fit the other. Triangulations may differ."""
+        names = ("corner_vertex", "corner_edge", "face_start", "edge_vertices")
+        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
+
+    @property
+    def face_count(self) -> int:
+        """The number of faces."""
+        return len(self.face_start) - 1
+
+    @cached_property
+    def corner_face(self) -> Indices:
+        """The face of each corner."""
+        return np.repeat(np.arange(self.face_count), np.diff(self.face_start))
+
+    @cached_property
+    def triangle_face(self) -> Indices:
+        """The face of each triangle."""
+        return np.repeat(np.arange(self.face_count), np.diff(self.face_start) - 2)
+
+    @cached_property
+    def side_corner(self) -> Indices:
+        """The corner at which each side starts."""
+        return np.ascontiguousarray(self.triangle_corners.T, np.intp)
+
+    @cached_property
+    def side_vertex(self) -> Indices:
+        """The vertex at which each side starts."""
+        return self.corner_vertex[self.side_corner].astype(np.intp)
+
+    @cached_property
+    def side_edge(self) -> Indices:
+        """The edge along each side, or -1 for a diagonal inside a face."""
+        after = np.arange(1, len(self.corner_vertex) + 1)
+        after[self.face_start[1:] - 1] = self.face_start[:-1]
+        along = after[self.side_corner] == following(self.side_corner)
+        return np.where(along, self.corner_edge[self.side_corner], -1).astype(np.intp)
+
+    @cached_property
+    def twin(self) -> Indices:
+        """The side that runs back along each side, or -1.
+
+        An edge joins two faces only if it has no third and they agree on their winding.
+        """
+        edge = self.side_edge.ravel()
+        diagonal = np.flatnonzero(edge < 0)
+        start, end = self.side_corner.ravel(), following(self.side_corner).ravel()
+        low = np.minimum(start[diagonal], end[diagonal])
+        high = np.maximum(start[diagonal], end[diagonal])
+        shared = edge.copy()
+        _, shared[diagonal] = np.unique(low * len(self.corner_vertex) + high, return_inverse=True)
+        shared[diagonal] += len(self.edge_vertices)
+        vertex = self.side_vertex
+        return _pairs(shared, (vertex < following(vertex)).ravel()).reshape(3, -1)
+
+
+def welded_twin(topology: Topology, position: Floats) -> Indices:
+    """`Topology.twin`, also across open edges that lie exactly on each other.
+
+    Importers split vertices at UV and normal seams; this joins them without touching the mesh.
+    `position` is (vertices, 3).
+    """
+    twin = topology.twin.ravel()
+    loose = np.flatnonzero(twin < 0)
+    vertex = topology.side_vertex.ravel()
+    start = mix_floats(position[vertex[loose]].T)
+    end = mix_floats(position[vertex[next_side(loose, len(twin) // 3)]].T)
+    _, place = np.unique(mix(start) + mix(end), return_inverse=True)
+    partner = _pairs(place, start < end)
+    joined = partner >= 0
+    if not joined.any():
+        return topology.twin
+    twin = twin.copy()
+    twin[loose[joined]] = loose[partner[joined]]
+    return twin.reshape(3, -1)
+
+
+def _pairs(edge: Indices, forward: Array) -> Indices:
+    """Pair up the sides of each edge that has exactly one running each way."""
+    slot = 2 * edge + forward
+    users = np.bincount(slot, minlength=2 * int(edge.max(initial=0)) + 2)
+    side = np.full(len(users), -1)
+    side[slot] = np.arange(len(slot))
+    paired = (users[::2] == 1) & (users[1::2] == 1)
+    return np.where(paired[edge], side[slot ^ 1], -1)

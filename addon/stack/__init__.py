@@ -1,0 +1,1 @@
+"""Recipes and their evaluation, on plain arrays."""

@@ -1,0 +1,126 @@
+"""A stack as data: read from JSON, checked, and written back."""
+
+import difflib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import RecipeError
+from ..steps import STEPS
+from ..steps.settings import LARGEST_TEXTURE, Setting, Size, settings_of
+from ..steps.step import DEFAULT_TEXTURE_SIZE, Read, Step, UvStep
+
+VERSION = 1
+MOST_STEPS = 100
+LARGEST_FILE = 1 << 20
+PRESETS = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("presets/*.json"))}
+TEXTURE_SIZE = Setting(
+    "texture_size",
+    DEFAULT_TEXTURE_SIZE,
+    "Width and height of the texture in pixels",
+    "Texture Size",
+    limits=(1, LARGEST_TEXTURE),
+)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Steps in order, and the texture size for those that name none."""
+
+    steps: tuple[Step, ...] = ()
+    texture_size: Size = DEFAULT_TEXTURE_SIZE
+
+    @classmethod
+    def from_data(cls, data: Any) -> "Recipe":
+        """Check parsed JSON. Raises RecipeError."""
+        if not isinstance(data, dict):
+            raise RecipeError('A recipe must be an object with a list of "steps"')
+        version = data.get("version", VERSION)
+        if isinstance(version, int) and version > VERSION:
+            raise RecipeError(f"This recipe is of version {version}. Update Texel Stack to use it")
+        if version != VERSION:
+            raise RecipeError(f'"version" must be {VERSION}, not {version!r:.60}')
+        _only_known(data, ("version", "texture_size", "steps"), "key")
+        steps = data.get("steps", [])
+        if not isinstance(steps, list | tuple) or len(steps) > MOST_STEPS:
+            raise RecipeError(f'"steps" must be a list of at most {MOST_STEPS} steps')
+        return cls(
+            tuple(_step(entry, number) for number, entry in enumerate(steps, 1)),
+            TEXTURE_SIZE.checked(data.get("texture_size")),
+        )
+
+    @classmethod
+    def load(cls, source: str | Path) -> "Recipe":
+        """A preset by its name, or a JSON file. Raises RecipeError."""
+        path = PRESETS.get(source, Path(source)) if isinstance(source, str) else source
+        try:
+            if path.stat().st_size > LARGEST_FILE:
+                raise RecipeError(f"A recipe is at most {LARGEST_FILE >> 20} MB")
+            return cls.from_data(json.loads(path.read_bytes(), object_pairs_hook=_without_repeats))
+        except FileNotFoundError:
+            presets = ", ".join(PRESETS)
+            raise RecipeError(f"{source} is neither a file nor a preset ({presets})") from None
+        except (OSError, ValueError, RecursionError, RecipeError) as fault:
+            raise RecipeError(f"{path}: {fault}") from None
+
+    def to_data(self) -> dict[str, Any]:
+        """Every setting, defaults included, as JSON would parse it."""
+        steps = [
+            {"type": step.type}
+            | {key: _listed(value) for key, value in asdict(step).items() if value is not None}
+            for step in self.steps
+        ]
+        return {"version": VERSION, "texture_size": list(self.texture_size), "steps": steps}
+
+    def resolved(self) -> tuple[Step, ...]:
+        """The steps, each UV step with a texture size of its own."""
+        return tuple(
+            replace(step, texture_size=self.texture_size)
+            if isinstance(step, UvStep) and not step.texture_size
+            else step
+            for step in self.steps
+        )
+
+    def reads(self, active_uv: str) -> tuple[Read, ...]:
+        """The named attributes that the enabled steps look at."""
+        enabled = (step for step in self.steps if step.enabled)
+        return tuple(dict.fromkeys(read for step in enabled for read in step.reads(active_uv)))
+
+
+def _step(entry: Any, number: int) -> Step:
+    where = f"Step {number}"
+    try:
+        if not isinstance(entry, dict) or not isinstance(entry.get("type"), str):
+            raise RecipeError('a step must be an object with a "type"')
+        _only_known([entry["type"]], STEPS, "type")
+        kind = STEPS[entry["type"]]
+        where += f" ({kind.type})"
+        settings = {each.name: each for each in settings_of(kind)}
+        _only_known(entry, ["type", *settings], "key")
+        return kind(**{name: each.checked(entry.get(name)) for name, each in settings.items()})
+    except RecipeError as fault:
+        raise RecipeError(f"{where}: {fault}") from None
+
+
+def _only_known(names: Iterable[Any], known: Iterable[str], noun: str) -> None:
+    known = list(known)
+    for name in names:
+        if name not in known:
+            nearest = difflib.get_close_matches(str(name)[:80].lower(), known, 1)
+            hint = f'Did you mean "{nearest[0]}"?' if nearest else "Use one of " + ", ".join(known)
+            raise RecipeError(f'unknown {noun} "{name!s:.80}". {hint}')
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in data:
+            raise RecipeError(f'the key "{key:.80}" is given twice')
+        data[key] = value
+    return data
+
+
+def _listed(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value

@@ -1,0 +1,34 @@
+"""A stack's input."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..kernels.arrays import Floats, Mask, digest
+from ..kernels.geometry import Geometry, stretch_of
+from ..kernels.mesh import Attribute, Mesh
+from ..kernels.topology import Topology
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """What a stack reads of a mesh, in local space."""
+
+    topology: Topology
+    position: Floats
+    attributes: dict[str, Attribute]
+    pins: dict[str, Mask]
+    active_uv: str
+    uv_maps: tuple[str, ...] = ()  # all of them, read or not
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of the content."""
+        named = [(name, *found) for name, found in self.attributes.items()] + [*self.pins.items()]
+        parts = (part for entry in sorted(named, key=lambda entry: entry[0]) for part in entry)
+        return digest(self.topology.key, self.position, self.active_uv, *parts)
+
+    def placed(self, linear: Floats, materials: tuple[str, ...]) -> Mesh:
+        """The mesh on an object."""
+        geometry = Geometry(self.topology, self.position, stretch_of(linear))
+        key = digest(self.key, geometry.stretch, materials)
+        return Mesh(geometry, linear, self.attributes, self.pins, materials, self.active_uv, key)

@@ -1,0 +1,161 @@
+"""What every step is: frozen settings and a pure function from mesh to mesh."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from ..errors import TexelStackError
+from ..kernels.arrays import Floats, Mask
+from ..kernels.layout import Layout, to_pixels
+from ..kernels.mesh import MATERIAL, Attribute, Mesh
+from ..kernels.reuse import PartCache
+from .settings import LARGEST_TEXTURE, Size, setting
+
+DEFAULT_TEXTURE_SIZE = (2048, 2048)
+
+
+class Read(NamedTuple):
+    """An attribute that a step looks at, and the domain on which it wants it."""
+
+    name: str
+    domain: str
+
+
+@dataclass
+class Job:
+    """What a step is lent for one run. None of it changes the result."""
+
+    cache: PartCache = field(default_factory=PartCache)
+    notes: list[str] = field(default_factory=list)  # for the user, shown under the step
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(ABC):
+    """The base of all steps. A subclass's docstring is its tooltip and its reference entry."""
+
+    type: ClassVar[str]  # its name in recipes
+    label: ClassVar[str]
+    icon: ClassVar[str]
+    operator: ClassVar[str]  # the name of its one-shot operator
+    uses_rotation: ClassVar[bool] = False  # whether turning the object changes the result
+
+    enabled: bool = setting(True, "Run this step")
+    material: str = setting(
+        "",
+        "Work only on the faces with this material; empty for all faces",
+        label="Limit to Material",
+        lookup="material",
+        advanced=True,
+    )
+
+    @abstractmethod
+    def run(self, mesh: Mesh, job: Job) -> Mesh:
+        """The mesh after this step. Raises TexelStackError for what the user must fix."""
+
+    def reads(self, active_uv: str) -> Iterable[Read]:
+        """The attributes that `run` looks at, beyond seams, sharp edges and materials."""
+        return ()
+
+    def faces(self, mesh: Mesh) -> Mask:
+        """(faces,) those that this step may touch."""
+        faces = (
+            np.ones(mesh.topology.face_count, bool) if mesh.selection is None else mesh.selection
+        )
+        return faces & material_faces(mesh, self.material) if self.material else faces
+
+
+@dataclass(frozen=True, kw_only=True)
+class UvStep(Step):
+    """A step that writes a UV map."""
+
+    uv_map: str = setting(
+        "",
+        "The UV map to work on; empty for the active one, or UVMap if there is none",
+        label="UV Map",
+        lookup="uv_map",
+        advanced=True,
+    )
+    texture_size: Size | None = setting(
+        None,
+        "Width and height of the texture in pixels, if not the stack's",
+        limits=(1, LARGEST_TEXTURE),
+        advanced=True,
+    )
+
+    def reads(self, active_uv: str) -> Iterable[Read]:
+        """The UV map."""
+        return [Read(self.uv_map or active_uv, "CORNER")]
+
+    def map_name(self, mesh: Mesh) -> str:
+        """The name of the map that this step works on."""
+        return self.uv_map or mesh.active_uv
+
+    def layout(self, mesh: Mesh, create: bool = False) -> Layout:
+        """The map's islands on this step's faces. `create` allows a missing or damaged map."""
+        name, faces = self.map_name(mesh), self.faces(mesh)
+        uv = _corner_uv(mesh, name, create)
+        known = mesh.islands.get(name)
+        if known and not np.array_equal(known.faces, faces):
+            known = None
+        size = self.texture_size or DEFAULT_TEXTURE_SIZE
+        return Layout(mesh.geometry, to_pixels(uv, size), size, faces, known)
+
+    def written(self, mesh: Mesh, layout: Layout) -> Mesh:
+        """The mesh with a layout as this step's map."""
+        name = self.map_name(mesh)
+        mesh = mesh.with_attribute(name, Attribute("CORNER", "FLOAT2", layout.uv()))
+        return replace(mesh, islands={**mesh.islands, name: layout.known}) if layout.known else mesh
+
+
+def material_index(mesh: Mesh) -> Floats:
+    """(faces,) each one's slot. Blender draws an index past the end with the last slot."""
+    found = mesh.attributes.get(MATERIAL)
+    index = np.zeros(mesh.topology.face_count, int) if found is None else found.values
+    return index.clip(0, max(len(mesh.materials) - 1, 0))
+
+
+def material_faces(mesh: Mesh, name: str) -> Mask:
+    """(faces,) those with the named material."""
+    if name not in mesh.materials:
+        raise TexelStackError(f'There is no material "{name}" on this object')
+    return np.array([slot == name for slot in mesh.materials])[material_index(mesh)]
+
+
+def numbers_on(mesh: Mesh, name: str, domain: str) -> Floats:
+    """A boolean, integer or float attribute of one domain, as floats."""
+    found = mesh.attributes.get(name)
+    noun = domain.lower()
+    if found is None:
+        raise TexelStackError(f'There is no {noun} attribute "{name}" on this mesh')
+    if found.domain != domain or found.values.ndim != 1:
+        raise TexelStackError(f'The attribute "{name}" must hold one boolean or number per {noun}')
+    return np.nan_to_num(found.values.astype(float))
+
+
+def _corner_uv(mesh: Mesh, name: str, create: bool) -> Floats:
+    found = mesh.attributes.get(name)
+    if found is None:
+        if create:
+            return np.zeros((len(mesh.topology.corner_vertex), 2))
+        raise TexelStackError(f'There is no UV map "{name}". Unwrap the mesh first')
+    if found.kind not in ("FLOAT2", "FLOAT_VECTOR") or found.domain not in ("CORNER", "POINT"):
+        raise TexelStackError(f'The attribute "{name}" is no UV map. Choose another name')
+    uv = found.values[mesh.topology.corner_vertex] if found.domain == "POINT" else found.values
+    if name in mesh.written or is_sane(uv):
+        return uv
+    if create:
+        return np.where(np.abs(uv) < _FARTHEST, uv, 0)
+    raise TexelStackError(
+        f'The UV map "{name}" holds NaN or infinite values. Unwrap the mesh again'
+    )
+
+
+_FARTHEST = 1e30
+
+
+def is_sane(values: Floats) -> bool:
+    """Whether all values are finite, and small enough to be multiplied."""
+    return bool(np.abs(values).max(initial=0) < _FARTHEST)

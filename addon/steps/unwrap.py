@@ -1,0 +1,53 @@
+"""The Unwrap step."""
+
+from dataclasses import dataclass, replace
+
+from ..kernels.flatten.valid import Flattening
+from ..kernels.mesh import SEAM, Cuts, Mesh
+from ..kernels.unwrap import unwrap
+from .settings import setting
+from .step import Job, UvStep
+
+_LEEWAY = 2.5  # automatic seams only estimate stretch; an island is cut again at this multiple
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unwrap(UvStep):
+    """Lay the surface flat along its seams, with any more cuts that it needs to be valid."""
+
+    type = operator = "unwrap"
+    label = "Unwrap"
+    icon = "UV"
+
+    keep: str = setting(
+        "areas",
+        "What to preserve where the surface is curved",
+        choices={
+            "areas": "Spread stretch evenly, so that texels are about one size",
+            "angles": "Keep shapes, and let texel size vary",
+        },
+    )
+    straighten: bool = setting(
+        False, "Make rectangles of islands that are regular strips or grids of quads"
+    )
+
+    def run(self, mesh: Mesh, job: Job) -> Mesh:
+        """Unwrap along the Seams steps' edges or, without one, along the marked seams."""
+        cuts = mesh.cuts or Cuts(mesh.edge_flags(SEAM))
+        wanted = Flattening(self.keep == "areas", self.straighten)
+        if cuts.stretch is not None:
+            wanted = replace(wanted, most_stretch=1 + _LEEWAY * cuts.stretch)
+        pins = mesh.pins.get(self.map_name(mesh))
+        layout, added, loosened = unwrap(
+            self.layout(mesh, create=True), cuts.edges, pins, wanted, job.cache
+        )
+
+        job.notes.append(f"Islands: {layout.islands.count:,}")
+        if added.any():
+            job.notes.append(f"Added cuts: {added.sum():,} edges")
+        if loosened:
+            job.notes.append(
+                f"Pins would fold {loosened} of the islands, which lie near them instead"
+            )
+        layout = replace(layout, known=replace(layout.islands, may_cut=cuts.stretch is not None))
+        return replace(self.written(mesh, layout), cuts=cuts._replace(used=True))

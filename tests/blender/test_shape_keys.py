@@ -1,0 +1,116 @@
+"""A mesh with shape keys holds its results itself, and gets its originals back."""
+
+import bpy
+import bmesh
+import numpy as np
+import pytest
+from pytest import approx
+
+from scenes import DENSE, add, add_rig, carrier, own, reopened, shown, stacked, through_stock_fbx
+from texel_stack import api
+
+
+@pytest.fixture
+def keyed(scene):
+    obj = add("cylinder", uvs=True, vertices=8)
+    obj.shape_key_add(name="Basis")
+    key = obj.shape_key_add(name="Smile")
+    key.data[0].co.x, key.value = 3, 0
+    return obj
+
+
+@pytest.mark.parametrize("rigged", [False, True])
+def test_the_stock_exporter_keeps_the_keys(keyed, tmp_path, rigged):
+    if rigged:
+        add_rig(keyed)
+    stacked(keyed).scale = (2, 2, 2)
+    (exported,) = through_stock_fbx(tmp_path)
+    assert exported.data.shape_keys.key_blocks.keys() == ["Basis", "Smile"]
+    assert exported.data.uv_layers.keys() == ["UVMap"]
+    assert own(exported).density() == approx(300, rel=1e-4)
+
+
+@pytest.mark.parametrize("how", ["recipe", "modifier", "reopened", "renamed"])
+def test_removing_the_stack_gives_the_originals_back(keyed, tmp_path, how):
+    keyed.data.edges[0].use_edge_sharp = True
+    uv, names = own(keyed).uv, set(keyed.data.attributes.keys())
+    stacked(
+        keyed,
+        [{"type": "seams", "clear_sharp": True}, *DENSE[1:], {"type": "unwrap", "uv_map": "New"}],
+    )
+    assert not keyed.data.edges[0].use_edge_sharp
+    if how == "reopened":
+        reopened(tmp_path)
+    obj = bpy.data.objects["Cylinder"]
+    if how == "renamed":
+        obj.data.uv_layers[0].name = "Other"
+        bpy.context.view_layer.update()
+        obj.data.uv_layers[0].name = "UVMap"
+    if how == "modifier":
+        obj.modifiers.remove(carrier(obj))
+    else:
+        api.set_recipe(obj, {})
+    assert np.array_equal(shown(obj).uv, uv)
+    assert set(obj.data.attributes.keys()) == names
+    assert obj.data.edges[0].use_edge_sharp
+
+
+def test_a_step_reads_the_originals_not_its_own_result(keyed):
+    original = own(keyed)
+    stacked(keyed, [{"type": "texel_density", "density": 5000, "per_island": True}])
+    stacked(keyed, [{"type": "texel_density", "density": original.density()}])
+    assert np.allclose(own(keyed).uv, original.uv, atol=1e-6)
+
+
+def test_edit_mode_shows_the_originals_and_keeps_edits_to_them(keyed):
+    uv = own(keyed).uv
+    stacked(keyed)
+    bpy.ops.object.mode_set(mode="EDIT")
+    assert shown(keyed).density() == approx(300, rel=1e-4)
+    editable = bmesh.from_edit_mesh(keyed.data)
+    for face in editable.faces:
+        for corner in face.loops:
+            corner[editable.loops.layers.uv.active].uv.x += 1
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.context.view_layer.update()
+    assert own(keyed).density() == approx(300, rel=1e-4)
+    api.set_recipe(keyed, {})
+    assert np.allclose(own(keyed).uv, uv + np.array([1, 0]))
+
+
+def test_another_modifier_brings_the_carrier_back(keyed):
+    uv = own(keyed).uv
+    stacked(keyed).modifiers.new("Bevel", "BEVEL")
+    assert shown(keyed).density() == approx(300, rel=1e-4)
+    assert np.array_equal(own(keyed).uv, uv)
+
+
+def test_a_linked_duplicate_does_not_inherit_the_result(keyed):
+    uv = own(keyed).uv
+    stacked(keyed)
+    bpy.ops.object.duplicate(linked=True)
+    copy = bpy.context.object
+    copy.scale = (3, 3, 3)
+    assert [shown(each).density() for each in (keyed, copy)] == approx([300, 300], rel=1e-4)
+    assert np.array_equal(own(keyed).uv, uv)
+
+
+@pytest.mark.parametrize("deformed", [False, True])
+def test_apply_keeps_the_keys(keyed, deformed):
+    if deformed:
+        keyed.modifiers.new("Displace", "DISPLACE")
+    uv = shown(stacked(keyed)).uv
+    api.apply(keyed)
+    assert np.array_equal(shown(keyed).uv, uv)
+    assert len(keyed.data.shape_keys.key_blocks) == 2
+    assert not [name for name in keyed.data.attributes.keys() if "texel" in name]  # noqa: SIM118
+
+
+def test_what_would_lose_the_keys_is_refused(keyed, tmp_path):
+    keyed.modifiers.new("Bevel", "BEVEL")
+    stacked(keyed)
+    with pytest.raises(api.TexelStackError, match="shape keys"):
+        api.apply(keyed)
+    with pytest.raises(api.TexelStackError, match="shape keys"):
+        api.export([keyed], tmp_path / "out.fbx")
+    assert keyed.modifiers.keys() == ["Bevel", "Texel Stack"]

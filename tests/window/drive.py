@@ -1,0 +1,203 @@
+"""Runs inside a real Blender window: drive.py SCENARIO FOLDER. Each `yield` lets Blender redraw."""
+
+import os
+import subprocess
+import sys
+import time
+import traceback
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+ROOT = Path(__file__).parents[2]
+sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts"), str(ROOT / "build" / "site")]
+import scenes  # noqa: E402
+import texel_stack  # noqa: E402
+from texel_stack import api  # noqa: E402
+
+SCENARIO, FOLDER = sys.argv[sys.argv.index("--") + 1 :]
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def viewport():
+    return next(area for area in window().screen.areas if area.type == "VIEW_3D")
+
+
+def region(kind):
+    return next(each for each in viewport().regions if each.type == kind)
+
+
+def press(key, x, y, **modifiers):
+    window().event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    yield
+    for value in ("PRESS", "RELEASE"):
+        window().event_simulate(key, value, x=x, y=y, **modifiers)
+        yield
+
+
+def click(left, down):
+    """A point of the sidebar, from its top left corner."""
+    sidebar = region("UI")
+    yield from press("LEFTMOUSE", sidebar.x + left, sidebar.y + sidebar.height - down)
+
+
+def key(name, **modifiers):
+    yield from press(name, region("WINDOW").x + 400, region("WINDOW").y + 400, **modifiers)
+
+
+def type_text(text):
+    for letter in text:
+        name = "SPACE" if letter == " " else letter.upper()
+        window().event_simulate(name, "PRESS", unicode=letter, x=400, y=400)
+        window().event_simulate(name, "RELEASE", x=400, y=400)
+    yield
+
+
+def screenshot(name):
+    yield
+    yield
+    subprocess.run(["import", "-window", "root", str(Path(FOLDER, name + ".png"))], check=True)
+
+
+def open_tab():
+    viewport().spaces.active.show_region_ui = True
+    yield
+    yield
+    region("UI").active_panel_category = "Texel Stack"
+    yield
+
+
+def steps():
+    return [step["type"] for step in api.get_recipe(bpy.context.object)["steps"]]
+
+
+def panel():
+    yield from open_tab()
+    yield from screenshot("empty")
+    yield from click(130, 120)
+    assert steps() == ["seams", "unwrap", "pack"], "the Atlas button"
+    atlas = scenes.shown(bpy.context.object)
+    atlas.assert_valid()
+    yield from screenshot("atlas")
+    for slot in bpy.context.object.texel_stack.steps:
+        slot.expanded = False
+    bpy.ops.ed.undo_push()
+    yield from screenshot("collapsed")
+    yield from click(210, 172)
+    assert not bpy.context.object.texel_stack.steps[2].settings.enabled, "Pack's check box"
+    assert scenes.shown(bpy.context.object).coverage != atlas.coverage
+    yield from click(232, 172)
+    assert steps() == ["seams", "unwrap"], "Pack's X"
+    for _ in range(2):
+        yield from key("Z", ctrl=True)
+    assert np.array_equal(scenes.shown(bpy.context.object).uv, atlas.uv), "undo"
+    yield from click(100, 48)
+    yield from screenshot("add_step")
+    window().event_simulate("T", "PRESS", unicode="t", x=region("UI").x + 100, y=700)
+    yield
+    yield
+    assert steps()[-1] == "texel_density", "the Add Step menu"
+    bpy.context.object.texel_stack.steps[3].settings.material = "Brick"
+    yield from screenshot("error")
+
+
+def editing():
+    api.set_recipe(bpy.context.object, {"steps": scenes.DENSE})
+    bpy.ops.ed.undo_push()
+    yield from key("TAB")
+    yield from key("I")
+    for value in ("PERIOD", "FOUR", "I", "RET"):
+        yield from key(value)
+    yield from key("G")
+    for value in ("Z", "TWO", "RET"):
+        yield from key(value)
+    result = scenes.shown(bpy.context.object)
+    assert len(result.uv) > 12
+    assert abs(result.density() - 300) < 0.1
+    yield from key("TAB")
+    for _ in range(4):
+        yield from key("Z", ctrl=True)
+        assert abs(scenes.shown(bpy.context.object).density() - 300) < 0.1
+    assert len(scenes.shown(bpy.context.object).uv) == 12
+
+
+def search():
+    yield from key("F3")
+    yield from type_text("texel stack texel density")
+    yield from screenshot("search")
+    yield from key("RET")
+    assert abs(scenes.own(bpy.context.object).density() - 512) < 0.1
+    yield from key("F9")
+    yield from screenshot("redo")
+
+
+def idle():
+    api.set_recipe(bpy.context.object, "atlas")
+    for _ in range(5):
+        yield
+    calls = []
+    sys.setprofile(lambda frame, *_: calls.append(frame.f_code.co_filename))
+    for _ in range(5):
+        yield
+    sys.setprofile(None)
+    assert __file__ in calls
+    assert not [name for name in calls if "texel_stack" in name]
+
+
+def render():
+    obj, scene = bpy.context.object, bpy.context.scene
+    subdivision = obj.modifiers.new("Subdivision", "SUBSURF")
+    subdivision.levels, subdivision.render_levels = 1, 2
+    api.set_recipe(obj, {"steps": scenes.DENSE})
+    scene.render.engine, scene.cycles.samples, scene.cycles.use_denoising = "CYCLES", 1, False
+    scene.render.resolution_percentage = 5
+    bpy.context.preferences.view.render_display_type = "NONE"
+    sizes = []
+
+    def measure(_):
+        sizes.append(max(len(mesh.polygons) for mesh in bpy.data.meshes))
+
+    bpy.app.handlers.render_post.append(measure)
+    yield from key("F12")
+    while not sizes or bpy.app.is_job_running("RENDER"):
+        yield
+    yield
+    assert sizes == [96], "the render got a result for its own level"
+    assert abs(scenes.shown(obj).density() - 300) < 0.1
+
+
+def readme():
+    import demo
+
+    bpy.context.view_layer.objects.active = statue = demo.build_scene()[-1]
+    statue.texel_stack.steps[1].expanded = False
+    space = viewport().spaces.active
+    space.shading.color_type, space.overlay.show_text = "TEXTURE", False
+    space.region_3d.view_distance, space.region_3d.view_location = 9, (0.7, 0, 1)
+    space.region_3d.view_rotation = (0.79, 0.58, 0.12, 0.16)
+    yield from open_tab()
+    yield from screenshot("readme")
+
+
+def run(script, pause=0.12):
+    started = time.monotonic()
+    try:
+        next(script)
+    except StopIteration:
+        Path(FOLDER, "passed").touch()
+        os._exit(0)
+    except Exception:
+        traceback.print_exc()
+        sys.stderr.flush()
+        os._exit(1)
+    return max(pause - (time.monotonic() - started), 0.05)
+
+
+bpy.context.preferences.view.show_splash = False
+texel_stack.register()
+scenario = globals()[SCENARIO]()
+bpy.app.timers.register(lambda: run(scenario), first_interval=1, persistent=True)

@@ -1,0 +1,40 @@
+"""Clicks and types in a real window under Xvfb. Screenshots are left in build/window."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+
+
+@pytest.mark.parametrize("scenario", ["panel", "editing", "search", "idle", "render", "readme"])
+def test_in_a_window(scenario, tmp_path):
+    folder = HERE.parents[1] / "build" / "window" / scenario
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    command = [
+        "xvfb-run",
+        "-a",
+        "-s",
+        "-screen 0 1400x900x24",
+        "timeout",
+        "120",
+        os.environ["BLENDER"],
+    ]
+    command += [
+        "--factory-startup",
+        "--enable-event-simulate",
+        "--window-geometry",
+        "0",
+        "0",
+        "1400",
+        "900",
+    ]
+    command += ["--python-exit-code", "1", "--python", HERE / "drive.py", "--", scenario, folder]
+    environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert "Traceback" not in done.stdout + done.stderr, done.stderr
+    assert (folder / "passed").exists(), done.stderr
