@@ -34,9 +34,9 @@ def runs(monkeypatch):
     seen = []
     for kind in STEPS.values():
 
-        def run(step, mesh, job, original=kind.run):
+        def run_team(step, calls, original=kind.run_team):
             seen.append(step.type)
-            return original(step, mesh, job)
+            return original(step, calls)
 
-        monkeypatch.setattr(kind, "run", run)
+        monkeypatch.setattr(kind, "run_team", run_team)
     return seen

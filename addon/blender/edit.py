@@ -8,51 +8,47 @@ import numpy as np
 
 from ..errors import TexelStackError
 from ..kernels.mesh import SEAM, Attribute, Mesh
-from ..stack.evaluate import run_step
-from ..steps.step import Job, Step
+from ..kernels.work import Work
+from ..stack.evaluate import Memory, Task, evaluate_all
+from ..stack.recipe import Recipe
+from ..steps.step import Step
 from . import in_place
 from .buffers import (
-    active_uv_name,
     linear_of,
     material_names,
     read_attribute,
-    read_source,
     write_attribute,
 )
 from .modes import object_mode
 
 
-def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> dict[Any, str]:
+def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[dict[Any, str]]:
     """Edit each object's own mesh, and give the reason for each that was left alone.
 
-    A mesh that several of the objects share is measured on the first of them.
+    A mesh that several of the objects share is measured on the first of them. Nothing is
+    written until all is computed, so stopping early changes nothing.
     """
-    failures: dict[Any, str] = {}
-    owners = {obj.data: obj for obj in reversed(objects)}
+    owners = {obj.data: obj for obj in reversed(objects)}.values()
+    failures = {
+        obj: "Its mesh is linked from another file" for obj in owners if not obj.data.is_editable
+    }
     with object_mode():
         bpy.context.view_layer.update()
-        meshes = {}
-        for obj in owners.values():
-            if obj.data.is_editable:
-                meshes[obj] = _read(obj, step, selected_faces)
-            else:
-                failures[obj] = "Its mesh is linked from another file"
+        meshes = {obj: _read(obj, step, selected_faces) for obj in owners if obj not in failures}
         if selected_faces and not any(np.any(mesh.selection) for mesh in meshes.values()):
             raise TexelStackError("Select the faces to work on")
-        for obj, mesh in meshes.items():
-            result, report = run_step(step, mesh, Job())
+        tasks = [Task(mesh, Recipe((step,)), Memory(), obj.name) for obj, mesh in meshes.items()]
+        for obj, (mesh, (report,)) in zip(meshes, (yield from evaluate_all(tasks)), strict=True):
             if report.error:
                 failures[obj] = report.error
             else:
-                _write(obj.data, result)
+                _write(obj.data, mesh)
     return failures
 
 
 def _read(obj: Any, step: Step, selected_faces: bool) -> Mesh:
     data = obj.data
-    in_place.restore(data)
-    active_uv = active_uv_name(data)
-    source = read_source(data, (read.name for read in step.reads(active_uv)), active_uv)
+    source = in_place.original_source(data, Recipe((step,)))
     mesh = source.placed(linear_of(obj, bpy.context.scene), material_names(obj, data))
     if not selected_faces:
         return mesh
@@ -63,6 +59,7 @@ def _read(obj: Any, step: Step, selected_faces: bool) -> Mesh:
 
 
 def _write(data: Any, mesh: Mesh) -> None:
+    in_place.restore(data)
     for name in mesh.written:
         write_attribute(data, name, mesh.attributes[name])
     if mesh.cuts and not mesh.cuts.used:

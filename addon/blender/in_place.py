@@ -15,7 +15,9 @@ import numpy as np
 
 from ..kernels.arrays import Array, digest
 from ..kernels.mesh import SHARP, Attribute
-from .buffers import read_attribute, remove_attribute, write_attribute
+from ..stack.recipe import Recipe
+from ..stack.source import Source
+from .buffers import active_uv_name, read_attribute, read_source, remove_attribute, write_attribute
 
 _KEPT, _SHOWN = ".texel_stack.kept.", ".texel_stack.shown."
 
@@ -32,7 +34,21 @@ def suits(obj: bpy.types.Object, carrier: Any) -> bool:
     )
 
 
-def originals(mesh: bpy.types.Mesh) -> dict[str, Attribute | None]:
+def original_source(mesh: Any, recipe: Recipe) -> Source:
+    """A mesh as it was before results were written into it."""
+    originals = _originals(mesh)
+    active_uv = active_uv_name(mesh)
+    if originals.get(active_uv, True) is None:
+        active_uv = active_uv_name(None)
+    source = read_source(mesh, [read.name for read in recipe.reads(active_uv)], active_uv)
+    for name, original in originals.items():
+        source.attributes.pop(name, None)
+        if original:
+            source.attributes[name] = original
+    return source
+
+
+def _originals(mesh: bpy.types.Mesh) -> dict[str, Attribute | None]:
     """What each overwritten attribute held; None for one that did not exist."""
     found: dict[str, Attribute | None] = {}
     for tag in _tags(mesh):
@@ -54,7 +70,7 @@ def originals(mesh: bpy.types.Mesh) -> dict[str, Attribute | None]:
 
 def write(mesh: bpy.types.Mesh, results: Mapping[str, Attribute]) -> None:
     """Put results into a mesh, in place of any earlier ones."""
-    before = originals(mesh)
+    before = _originals(mesh)
     forget(mesh)
     for name, original in before.items():
         if name not in results:

@@ -1,12 +1,13 @@
 """The handlers that keep every stack fresh. Nothing here runs while Blender is idle."""
 
+import sys
 from collections.abc import Set
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
 
-from . import deferred
+from . import deferred, drafts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
 from .properties import has_steps
@@ -64,23 +65,41 @@ def _tend_objects(objects: Set[str] = frozenset(), meshes: Set[str] = frozenset(
 
 @persistent
 def _after_update(scene: bpy.types.Scene, depsgraph: Any) -> None:
+    # A script or a Python exporter that asked for this update has frames beneath this one.
+    _refresh_updated(scene, depsgraph, by_user=sys._getframe().f_back is None)
+
+
+@persistent
+def _after_frame_change(scene: bpy.types.Scene, depsgraph: Any) -> None:
+    screen = bpy.context.screen
+    playing = bool(screen and screen.is_animation_playing)
+    _refresh_updated(scene, depsgraph, by_user=playing and sys._getframe().f_back is None)
+
+
+def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> None:
     # A render writes the same results from its own thread, so the viewport waits for it.
     if depsgraph.mode == "VIEWPORT" and _rendering():
         deferred.when(lambda: not _rendering(), resync)
         return
-    scale = scene.unit_settings.scale_length
-    if _unit_scales.get(scene.session_uid) != scale:
-        _unit_scales[scene.session_uid] = scale
+    due, regrouped = [], False
+    for update in depsgraph.updates:
+        block = update.id
+        if isinstance(block, bpy.types.Object):
+            if (update.is_updated_geometry or update.is_updated_transform) and has_steps(
+                block.original
+            ):
+                due.append(block.original)
+        elif isinstance(block, bpy.types.Collection):
+            regrouped = True
+    if _unit_scales.get(scene.session_uid) != scene.unit_settings.scale_length:
+        _unit_scales[scene.session_uid] = scene.unit_settings.scale_length
         due = _stacked()
-    else:
-        due = [
-            update.id.original
-            for update in depsgraph.updates
-            if isinstance(update.id, bpy.types.Object)
-            and (update.is_updated_geometry or update.is_updated_transform)
-        ]
-    for obj in filter(has_steps, due):
-        refresh(obj, depsgraph)
+    if not (due or regrouped):
+        return
+    in_window = by_user and not bpy.app.background and depsgraph == bpy.context.view_layer.depsgraph
+    drafted = refresh(due, depsgraph, regrouped, in_window, in_window and drafts.is_dragging())
+    if in_window:
+        drafts.note_edit(drafted)
 
 
 @persistent
@@ -89,6 +108,8 @@ def _after_load(*_: Any) -> None:
     _unit_scales.clear()
     _after_undo()
     _tend_objects()
+    for obj in drafts.drafted():  # An autosave can hold one.
+        obj.update_tag(refresh={"OBJECT"})
 
 
 @persistent
@@ -100,6 +121,7 @@ def _after_undo(*_: Any) -> None:
 def _before_save(*_: Any) -> None:
     if _stacked() and not _rendering():
         bpy.context.evaluated_depsgraph_get()
+        drafts.finish()
     # Blender 5.2 still counts a removed modifier as a user, so the real users are looked up.
     results = list(filter(is_result, bpy.data.objects))
     users = bpy.data.user_map(subset=results, value_types={"OBJECT"}) if results else {}
@@ -118,7 +140,7 @@ _HANDLERS = (
     ("depsgraph_update_pre", _before_update),
     ("frame_change_pre", _before_update),
     ("depsgraph_update_post", _after_update),
-    ("frame_change_post", _after_update),
+    ("frame_change_post", _after_frame_change),
     ("load_post", _after_load),
     ("undo_post", _after_undo),
     ("redo_post", _after_undo),

@@ -8,6 +8,7 @@ import bpy
 
 from ..errors import TexelStackError
 from . import carrier
+from .refresh import teammates
 from .upkeep import state_of, tend
 
 
@@ -43,6 +44,7 @@ def evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[bpy.types.Depsgra
     Raises TexelStackError if a stack fails.
     """
     view_layer, root = bpy.context.view_layer, bpy.context.scene.collection
+    objects = teammates(objects, bpy.context.scene)
     stacked = {obj: modifier for obj in objects if (modifier := carrier.find(obj))}
     shown: list[tuple[Any, str, Any]] = [(obj, "hide_viewport", False) for obj in objects]
     shown += [

@@ -1,83 +1,61 @@
-"""Bringing a stack's result up to date, after Blender has evaluated the modifiers above it."""
+"""Bringing stacks' results up to date, after Blender has evaluated the modifiers above them."""
 
 from collections import OrderedDict
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
-from ..kernels.arrays import Floats, digest
-from ..kernels.geometry import stretch_of
-from ..kernels.mesh import Mesh
-from ..stack.evaluate import Memory, Outcome, evaluate
+from ..kernels.arrays import digest
+from ..kernels.work import Work, finish
+from ..stack.evaluate import Memory, Task, evaluate_all
 from ..stack.recipe import Recipe
-from ..stack.source import Source
-from . import carrier, in_place
-from .buffers import active_uv_name, linear_of, material_names, read_source
-from .carrier_nodes import OFF, WATCHING, Plan, Write, carrier_group
-from .nodes import group_key
-from .properties import read_recipe
-from .result import (
-    State,
-    is_result,
-    load_state,
-    save_state,
-    seen_source,
-    store_results,
-    store_source,
-    switch_tap,
-)
-from .tap import LostTapError, read_tap
+from .properties import has_steps
+from .stacked import Stacked
 
 _REMEMBERED_CORNERS = 3_000_000  # over all objects; the most recent one is always kept
+_HEAVY = 0.08  # seconds that a draft must save to be worth showing
 _memories: OrderedDict[int, tuple[Memory, int]] = OrderedDict()
 
 
-@dataclass
-class _Stack:
-    """One object's stack during one refresh."""
+def refresh(
+    objects: Iterable[Any], depsgraph: Any, regrouped: bool, in_window: bool, dragging: bool
+) -> bool:
+    """Evaluate the stacks whose inputs changed, and say whether any got only a draft.
 
-    obj: bpy.types.Object
-    modifier: Any
-    result: Any
-    state: State
-    recipe: Recipe
+    `regrouped` says that objects may have joined or left the scene. `in_window` says that nothing
+    but the viewport is waiting for the result, and `dragging` that more edits are on their way.
+    """
+    drafted = False
+    for group in _stale_groups(objects, depsgraph, regrouped):
+        draft = in_window and any(
+            each.recipe.lengthy or (dragging and _is_heavy(each)) for each in group
+        )
+        if draft and all(each.state.draft and not each.stale for each in group):
+            drafted = True
+            continue
+        outcomes = finish(evaluate_all([_task(each, draft) for each in group]))
+        for each, outcome in zip(group, outcomes, strict=True):
+            each.show(outcome, draft)
+        drafted |= draft
+    return drafted
 
 
-def refresh(obj: bpy.types.Object, depsgraph: Any) -> None:
-    """Evaluate an object's stack if anything that it reads has changed."""
-    modifier = carrier.find(obj)
-    result = modifier and carrier.get_input(modifier, "Result")
-    evaluated = obj.evaluated_get(depsgraph)
-    if not (is_result(result) and evaluated.is_evaluated):
-        return
-    stack = _Stack(obj, modifier, result, load_state(result), read_recipe(obj))
-    state, recipe = stack.state, stack.recipe
-    shown = modifier.show_render if depsgraph.mode == "RENDER" else modifier.show_viewport
-    if not (shown or state.in_place) or tuple(result.location) == OFF:
-        return
+def rehearse(objects: Iterable[Any], depsgraph: Any) -> Work[None]:
+    """Compute final results in slices without showing them, so that `refresh` finds them ready."""
+    groups = [
+        [_task(each, False) for each in group] for group in _stale_groups(objects, depsgraph, False)
+    ]
+    for tasks in groups:
+        yield from evaluate_all(tasks)
 
-    if state.in_place:
-        source, materials = _own_source(obj.data, recipe), material_names(obj, obj.data)
-    else:
-        geometry = evaluated.evaluated_geometry()
-        try:
-            source = read_tap(evaluated, geometry, depsgraph, recipe)
-        except LostTapError:
-            _report_lost_tap(stack)
-            return
-        materials = material_names(obj, geometry.mesh_base)
-    if source is None and not state.source:
-        return
-    changed = source is not None and _keep_source(stack, source)
-    linear = linear_of(evaluated, depsgraph.scene)
-    setup = _setup_key(recipe, linear, materials)
-    if changed or setup != state.setup:
-        mesh = (source or seen_source(result, state)).placed(linear, materials)
-        state.setup = setup
-        _show(stack, evaluate(mesh, recipe, _memory(obj, mesh)))
-    if source is not None:
-        switch_tap(result, WATCHING)
+
+def teammates(objects: Iterable[Any], scene: bpy.types.Scene) -> list[Any]:
+    """The objects, and those of the scene that share an atlas with them."""
+    chosen = list(objects)
+    teams = {team for obj in chosen if (each := Stacked.of(obj)) for team in each.recipe.teams}
+    mates = (each.obj for each in _in_teams(scene) if each.recipe.teams & teams) if teams else ()
+    return list(dict.fromkeys([*chosen, *mates]))
 
 
 def forget() -> None:
@@ -85,90 +63,63 @@ def forget() -> None:
     _memories.clear()
 
 
-def _own_source(mesh: Any, recipe: Recipe) -> Source:
-    """A mesh as it was before results were written into it."""
-    originals = in_place.originals(mesh)
-    active_uv = active_uv_name(mesh)
-    if originals.get(active_uv, True) is None:
-        active_uv = active_uv_name(None)
-    names = [read.name for read in recipe.reads(active_uv)]
-    source = read_source(mesh, names, active_uv)
-    for name, original in originals.items():
-        source.attributes.pop(name, None)
-        if original:
-            source.attributes[name] = original
-    return source
+def _stale_groups(objects: Iterable[Any], depsgraph: Any, regrouped: bool) -> list[list[Stacked]]:
+    """The stacks to evaluate, in groups that go together."""
+    stacks = [each for obj in objects if (each := Stacked.of(obj)) and each.take_input(depsgraph)]
+    due = [each for each in stacks if each.stale or each.state.draft]
+    groups = [[each] for each in due if not each.recipe.teams]
+    if not (regrouped or any(each.recipe.teams or each.state.team for each in due)):
+        return groups
+    fresh = {each.obj: each for each in stacks}
+    members = {each.obj: fresh.get(each.obj, each) for each in _in_teams(depsgraph.scene.original)}
+    members |= {obj: each for obj, each in fresh.items() if each.recipe.teams}
+    for group in _connected(each for each in members.values() if each.state.source):
+        key = digest(*(each.own_key for each in group))
+        if any(each.state.team != key or each.state.draft for each in group):
+            for each in group:
+                each.stale |= each.state.team != key
+                each.state.team = key
+            groups.append(group)
+    return groups
 
 
-def _keep_source(stack: _Stack, source: Source) -> bool:
-    """Store the input in the result if it is new, and say whether it was."""
-    state = stack.state
-    reads = [read.name for read in stack.recipe.reads(source.active_uv)]
-    key = digest(source.key, reads, source.uv_maps)
-    if key == state.source:
-        return False
-    topology = digest(source.topology.key, source.topology.edge_vertices, len(source.position))
-    store_source(stack.result, source, topology == state.topology)
-    state.topology, state.source, state.reads = topology, key, reads
-    state.active_uv, state.uv_maps = source.active_uv, list(source.uv_maps)
-    return True
+def _in_teams(scene: bpy.types.Scene) -> Iterable[Stacked]:
+    stacks = (Stacked.of(obj) for obj in scene.objects if has_steps(obj) and _names_a_team(obj))
+    return (each for each in stacks if each and each.recipe.teams)
 
 
-def _setup_key(recipe: Recipe, linear: Floats, materials: tuple[str, ...]) -> str:
-    turns = any(step.enabled and step.uses_rotation for step in recipe.steps)
-    return digest(recipe, materials, linear if turns else stretch_of(linear))
+def _names_a_team(obj: Any) -> bool:
+    """A quick look, which spares reading whole recipes in a large scene."""
+    return any(getattr(slot.settings, "atlas", "") for slot in obj.texel_stack.steps)
 
 
-def _memory(obj: bpy.types.Object, mesh: Mesh) -> Memory:
-    memory, _ = _memories.pop(obj.session_uid, (Memory(), 0))
+def _connected(stacks: Iterable[Stacked]) -> list[list[Stacked]]:
+    groups: list[tuple[set[str], list[Stacked]]] = []
+    for each in stacks:
+        teams, members = set(each.recipe.teams), [each]
+        for other in [group for group in groups if group[0] & teams]:
+            groups.remove(other)
+            teams, members = teams | other[0], other[1] + members
+        groups.append((teams, members))
+    return [sorted(members, key=lambda each: each.obj.name_full) for _, members in groups]
+
+
+def _is_heavy(stacked: Stacked) -> bool:
+    if stacked.state.draft:
+        return True
+    timed = zip(stacked.recipe.steps, stacked.state.reports, strict=False)
+    return sum(report.seconds or 0 for step, report in timed if step.draft() != step) > _HEAVY
+
+
+def _task(stacked: Stacked, draft: bool) -> Task:
+    mesh, recipe = stacked.mesh(), stacked.recipe
+    if draft:
+        recipe = Recipe(tuple(step.draft() for step in recipe.steps), recipe.texture_size)
+    memory, _ = _memories.pop(stacked.obj.session_uid, (Memory(), 0))
     # Small meshes cost more to remember than their corners say.
     corners = len(mesh.topology.corner_vertex) + 3000
     room = _REMEMBERED_CORNERS - corners - sum(size for _, size in _memories.values())
     while room < 0 and _memories:
         room += _memories.popitem(last=False)[1][1]
-    _memories[obj.session_uid] = memory, corners
-    return memory
-
-
-def _show(stack: _Stack, outcome: Outcome) -> None:
-    state, mesh = stack.state, outcome.mesh
-    results = {name: mesh.attributes[name] for name in mesh.written}
-    store_results(stack.result, list(results.values()))
-    if state.in_place:
-        in_place.write(stack.obj.data, results)  # type: ignore[arg-type]
-    reads = stack.recipe.reads(mesh.active_uv)
-    writes = tuple(Write(name, found.domain, found.kind) for name, found in results.items())
-    plan = Plan(reads, writes, () if state.in_place else _out_of_order(stack.obj, state.uv_maps))
-    if group_key(stack.modifier.node_group) != plan.key:
-        stack.modifier.node_group = carrier_group(plan)
-        carrier.set_input(stack.modifier, "Result", stack.result)
-    state.writes = list(results)
-    failures = zip(stack.recipe.steps, outcome.reports, strict=True)
-    state.recipe, state.reports = stack.recipe.to_data(), list(outcome.reports)
-    _report(
-        stack, "".join(f"{step.label}: {report.error}" for step, report in failures if report.error)
-    )
-
-
-def _out_of_order(obj: Any, maps: list[str]) -> tuple[str, ...]:
-    """The maps to move to the end, so that the mesh's own lead, in their own order.
-
-    The order is that of an engine's UV channels, and Join Geometry shuffles it.
-    """
-    own = obj.data.uv_layers.keys() if obj.type == "MESH" else []
-    wanted = [name for name in own if name in maps] + [name for name in maps if name not in own]
-    return () if wanted == maps else tuple(wanted[1:])
-
-
-def _report_lost_tap(stack: _Stack) -> None:
-    below = list(stack.obj.modifiers)[stack.obj.modifiers.find(stack.modifier.name) + 1 :]
-    names = " and ".join(f'"{each.name}"' for each in below if each.type == "NODES")
-    switch_tap(stack.result, OFF)
-    stack.state.setup, stack.state.reports = "", []
-    _report(stack, f"The stack cannot read the mesh from here. Move it below {names}")
-
-
-def _report(stack: _Stack, error: str) -> None:
-    stack.state.error = error
-    save_state(stack.result, stack.state)
-    carrier.set_input(stack.modifier, "Message", error and f'{error} (on "{stack.obj.name}")')
+    _memories[stacked.obj.session_uid] = memory, corners
+    return Task(mesh, recipe, memory, stacked.obj.name)

@@ -25,7 +25,10 @@ class State:
 
     topology: str = ""  # digests of the input
     source: str = ""
-    setup: str = ""  # digest of the recipe, the materials and the transform
+    shown: str = ""  # digest of all that the stored results were made from
+    team: str = ""  # the same for all objects of its atlas together
+    linear: list[list[float]] = field(default_factory=list)
+    materials: list[str] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
     writes: list[str] = field(default_factory=list)
     uv_maps: list[str] = field(default_factory=list)

@@ -82,7 +82,7 @@ def tend(obj: bpy.types.Object, arm: bool) -> bool:
     if not is_current(modifier.node_group):
         modifier.node_group = carrier.likely_group(obj, read_recipe(obj))
         carrier.set_input(modifier, "Result", result)
-        state.setup, arm = "", True
+        state.shown, arm = "", True
         save_state(result, state)
     carrier.keep_last(obj, modifier)
     arm |= _choose_mode(obj, modifier, result, state)
@@ -115,7 +115,7 @@ def _choose_mode(obj: bpy.types.Object, modifier: Any, result: Any, state: State
     if wanted == state.in_place and not (wanted and shown):
         return False
     modifier.show_viewport = modifier.show_render = not wanted
-    state.in_place, state.setup = wanted, ""
+    state.in_place, state.shown = wanted, ""
     save_state(result, state)
     if not wanted and mesh.users > 1:
         for other in bpy.data.objects:

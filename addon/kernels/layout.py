@@ -24,6 +24,7 @@ from .geometry import Geometry
 from .graph import components
 from .topology import following, next_side
 
+LARGEST_TEXTURE = 65536
 _SAME_UV = 2.0**16  # UVs of one vertex that round alike at this scale are one point
 
 
@@ -38,6 +39,7 @@ class Islands:
     outline: Indices  # (2, n) corners of border sides, island by island, the inside on the left
     boxed: bool = False  # each is already turned to its smallest box
     aligned: bool = False  # their rotations have a meaning
+    tiling: bool = False  # each may move by whole tiles
     may_cut: bool = False  # their seams were automatic
 
     @classmethod
@@ -91,6 +93,28 @@ class Layout:
         island = self.islands.corner_island
         points = self.points * np.append(factor, 1)[island] + np.append(shift, 0)[island]
         return replace(self, points=points, known=replace(self.islands, **flags))  # type: ignore[arg-type]
+
+    def outline_area(self) -> float:
+        """The islands' area in square pixels, from their outlines alone."""
+        start, end = self.points[self.islands.outline]
+        return float(cross(start, end).sum() / 2)
+
+    def only(self, faces: Mask) -> Layout:
+        """The layout of some of the faces. Islands are divided where they reach beyond them."""
+        if faces is self.faces:
+            return self
+        part = replace(self, faces=faces, known=None)
+        if self.known is None:
+            return part
+        flags = {"aligned": self.known.aligned, "may_cut": self.known.may_cut}
+        return replace(part, known=replace(part.islands, **flags))
+
+    def with_part(self, part: Layout) -> Layout:
+        """The layout with the faces of `part` as they are there."""
+        if part.faces is self.faces:
+            return part
+        inside = part.faces[self.geometry.topology.corner_face]
+        return replace(self, points=np.where(inside, part.points, self.points), known=None)
 
     def uv(self) -> Floats:
         """(corners, 2) UV coordinates."""

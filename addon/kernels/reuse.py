@@ -26,8 +26,7 @@ class Parts:
         topology = geometry.topology
         edge = topology.side_edge
         triangles = np.flatnonzero(faces[topology.triangle_face])
-        whole = Surface(geometry.point, topology.side_vertex, geometry.twin, edge < 0, edge[0])
-        whole = whole.cut(seams[edge])
+        whole = Surface.of(geometry).cut(seams[edge])
         if len(triangles) < whole.size:
             whole = whole.subset(triangles)
         part, count = whole.islands

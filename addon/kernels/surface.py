@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import TINY, Floats, Indices, Mask, cross3, dot3, group_first, marked, noise
+from .geometry import Geometry
 from .graph import regular_components
 from .topology import following, next_side
 
@@ -26,6 +27,13 @@ class Surface:
     diagonal: Mask  # (3, triangles) sides inside a face, which are never cut
     salt: Indices  # (triangles,) each one's rank within its part
     avoid: Floats | None = None  # (3, triangles) from 0 to 1: how much a cut here would show
+
+    @classmethod
+    def of(cls, geometry: Geometry) -> Surface:
+        """A whole mesh, uncut, as if it were one part."""
+        topology = geometry.topology
+        diagonal, salt = topology.side_edge < 0, np.arange(len(topology.triangle_corners))
+        return cls(geometry.point, topology.side_vertex, geometry.twin, diagonal, salt)
 
     @property
     def size(self) -> int:

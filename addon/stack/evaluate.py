@@ -1,6 +1,7 @@
-"""Running a recipe on a mesh, from the first step whose inputs changed."""
+"""Running recipes on meshes, from the first step whose inputs changed."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ from ..errors import TexelStackError
 from ..kernels.arrays import digest
 from ..kernels.mesh import Mesh
 from ..kernels.reuse import PartCache
-from ..steps.step import Job, Step, is_sane
+from ..kernels.work import Work, finish
+from ..steps.step import Call, Job, Step, is_sane
 from .recipe import Recipe
 
 
@@ -35,35 +37,116 @@ class Memory:
     caches: dict[tuple[str, int], PartCache] = field(default_factory=dict)
 
 
+class Task(NamedTuple):
+    """One stack to evaluate."""
+
+    mesh: Mesh
+    recipe: Recipe
+    memory: Memory
+    name: str = ""  # for its teammates' messages
+
+
 def evaluate(mesh: Mesh, recipe: Recipe, memory: Memory | None = None) -> Outcome:
-    """Run the enabled steps in order, stopping at the first that fails."""
-    memory = memory or Memory()
-    before, memory.results = memory.results, {}
-    caches, memory.caches = memory.caches, {}
-    reports = [Report()] * len(recipe.steps)
-    key = mesh.key
-    for index, step in enumerate(recipe.resolved()):
-        if not step.enabled:
+    """Run one stack's enabled steps in order, stopping at the first that fails."""
+    return finish(evaluate_all([Task(mesh, recipe, memory or Memory())]))[0]
+
+
+def evaluate_all(tasks: Sequence[Task]) -> Work[list[Outcome]]:
+    """`evaluate` for several stacks, where steps of one team wait for each other."""
+    runs = [_Run(task) for task in tasks]
+    for run in runs:
+        while run.todo and not run.step.team:
+            yield from _advance([run])
+    while waiting := [run for run in runs if run.todo]:
+        # The team that is least far on goes first, so that none of its members is left behind.
+        ready = [
+            run
+            for run in waiting
+            if not any(run.step.team in other.later_teams for other in waiting)
+        ]
+        leader = (ready or waiting)[0].step
+        team = [
+            run for run in waiting if (run.step.type, run.step.team) == (leader.type, leader.team)
+        ]
+        team.sort(key=lambda run: run.key)  # stable, and blind to names unless meshes are equal
+        if absent := [run for run in runs if leader.team in run.abandoned]:
+            for run in team:
+                run.record(
+                    "",
+                    run.mesh,
+                    Report(0, error=f'It waits for "{absent[0].name}", whose stack fails'),
+                )
             continue
-        slot = step.type, sum(kind == step.type for kind, _ in memory.caches)
-        memory.caches[slot] = caches.get(slot) or PartCache()
-        key = digest(key, step, mesh.linear if step.uses_rotation else None)
-        memory.results[key] = before.get(key) or run_step(step, mesh, Job(memory.caches[slot]))
-        result, reports[index] = memory.results[key]
-        mesh = replace(result, linear=mesh.linear)
-        if reports[index].error:
-            break
-    return Outcome(mesh, tuple(reports))
+        yield from _advance(team)
+        for run in team:
+            while run.todo and not run.step.team:
+                yield from _advance([run])
+    return [run.outcome() for run in runs]
 
 
-def run_step(step: Step, mesh: Mesh, job: Job) -> tuple[Mesh, Report]:
-    """Run one step. If it fails, the mesh is as it was and the report says why."""
-    start = time.perf_counter()
+class _Run:
+    """How far one stack has come."""
+
+    def __init__(self, task: Task) -> None:
+        self.mesh, self.name, self.key = task.mesh, task.name, task.mesh.key
+        self.todo = [pair for pair in enumerate(task.recipe.resolved()) if pair[1].enabled]
+        self.abandoned: set[str] = set()  # the teams that it will not reach
+        self.before, self._now = task.memory, Memory()
+        self._reports = [Report()] * len(task.recipe.steps)
+
+    @property
+    def step(self) -> Step:
+        return self.todo[0][1]
+
+    @property
+    def later_teams(self) -> set[str]:
+        return {step.team for _, step in self.todo[1:]}
+
+    def step_key(self) -> str:
+        return digest(self.key, self.step, self.mesh.linear if self.step.uses_rotation else None)
+
+    def call(self) -> Call:
+        slot = self.step.type, sum(kind == self.step.type for kind, _ in self._now.caches)
+        cache = self._now.caches[slot] = self.before.caches.get(slot) or PartCache()
+        return Call(self.step, self.mesh, Job(cache))
+
+    def record(self, key: str, mesh: Mesh, report: Report) -> None:
+        index, _ = self.todo.pop(0)
+        self._now.results[key], self._reports[index] = (mesh, report), report
+        self.key, self.mesh = key, replace(mesh, linear=self.mesh.linear)
+        if report.error:
+            self.abandoned, self.todo = {step.team for _, step in self.todo}, []
+
+    def outcome(self) -> Outcome:
+        self.before.results, self.before.caches = self._now.results, self._now.caches
+        return Outcome(self.mesh, tuple(self._reports))
+
+
+def _advance(team: list[_Run]) -> Work[None]:
+    shared = digest(*(run.step_key() for run in team))
+    keys, calls = [f"{shared} {place}" for place in range(len(team))], [run.call() for run in team]
+    known = [
+        run.before.results[key]
+        for run, key in zip(team, keys, strict=True)
+        if key in run.before.results
+    ]
+    results = known if len(known) == len(team) else (yield from _run_team(calls))
+    for run, key, result in zip(team, keys, results, strict=True):
+        run.record(key, *result)
+
+
+def _run_team(calls: list[Call]) -> Work[list[tuple[Mesh, Report]]]:
+    """If the step fails, every mesh is as it was and the reports say why."""
+    start, meshes, error = time.perf_counter(), [call.mesh for call in calls], ""
     try:
-        if not (is_sane(mesh.geometry.position) and is_sane(mesh.linear)):
+        if not all(is_sane(mesh.geometry.position) and is_sane(mesh.linear) for mesh in meshes):
             raise TexelStackError("Some vertex positions are NaN or infinite")
-        if step.faces(mesh).any():
-            mesh = step.run(mesh, job)
+        if busy := [place for place, call in enumerate(calls) if call.step.faces(call.mesh).any()]:
+            done = yield from calls[busy[0]].step.run_team([calls[place] for place in busy])
+            for place, mesh in zip(busy, done, strict=True):
+                meshes[place] = mesh
     except TexelStackError as fault:
-        return mesh, Report(time.perf_counter() - start, error=str(fault))
-    return mesh, Report(time.perf_counter() - start, tuple(job.notes))
+        error = str(fault)
+    seconds = time.perf_counter() - start
+    notes = (() if error else tuple(call.job.notes) for call in calls)
+    return [(mesh, Report(seconds, own, error)) for mesh, own in zip(meshes, notes, strict=True)]

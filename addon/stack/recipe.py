@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import RecipeError
+from ..kernels.layout import LARGEST_TEXTURE
 from ..steps import STEPS
-from ..steps.settings import LARGEST_TEXTURE, Setting, Size, settings_of
+from ..steps.settings import Setting, Size, settings_of
 from ..steps.step import DEFAULT_TEXTURE_SIZE, Read, Step, UvStep
 
 VERSION = 1
@@ -82,6 +83,16 @@ class Recipe:
             else step
             for step in self.steps
         )
+
+    @property
+    def teams(self) -> set[str]:
+        """The teams that the enabled steps belong to."""
+        return {step.team for step in self.steps if step.enabled and step.team}
+
+    @property
+    def lengthy(self) -> bool:
+        """Whether an enabled step takes long enough to need a progress display."""
+        return any(step.enabled and step.lengthy for step in self.steps)
 
     def reads(self, active_uv: str) -> tuple[Read, ...]:
         """The named attributes that the enabled steps look at."""

@@ -30,5 +30,7 @@ class Align(UvStep):
         layout = self.layout(mesh)
         turn = upright_turns(layout, mesh.linear, np.array(self.direction))
         low, high = layout.bounds()
-        layout = layout.moved(turn, (low + high) / 2 * (1 - turn), aligned=True, boxed=False)
+        layout = layout.moved(
+            turn, (low + high) / 2 * (1 - turn), aligned=True, tiling=True, boxed=False
+        )
         return self.written(mesh, near_origin(layout))

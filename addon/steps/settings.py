@@ -12,7 +12,6 @@ Vector3 = tuple[float, float, float]
 Size = tuple[int, int]
 Lookup = Literal["material", "uv_map", "attribute"]
 
-LARGEST_TEXTURE = 65536
 LONGEST_NAME = 63  # bytes, as in Blender 4.5
 
 

@@ -1,7 +1,7 @@
 """What every step is: frozen settings and a pure function from mesh to mesh."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, NamedTuple
 
@@ -9,10 +9,12 @@ import numpy as np
 
 from ..errors import TexelStackError
 from ..kernels.arrays import Floats, Mask
-from ..kernels.layout import Layout, to_pixels
+from ..kernels.density import areas
+from ..kernels.layout import LARGEST_TEXTURE, Layout, to_pixels
 from ..kernels.mesh import MATERIAL, Attribute, Mesh
 from ..kernels.reuse import PartCache
-from .settings import LARGEST_TEXTURE, Size, setting
+from ..kernels.work import Work
+from .settings import Size, setting
 
 DEFAULT_TEXTURE_SIZE = (2048, 2048)
 
@@ -59,12 +61,43 @@ class Step(ABC):
         """The attributes that `run` looks at, beyond seams, sharp edges and materials."""
         return ()
 
+    @property
+    def team(self) -> str:
+        """Steps of one type and team, on different objects, run as one. Empty for none."""
+        return ""
+
+    def run_team(self, calls: Sequence["Call"]) -> Work[list[Mesh]]:
+        """The meshes after their steps. Override it for a step that has teams or is lengthy."""
+        yield 0.0
+        return [call.step.run(call.mesh, call.job) for call in calls]
+
+    @property
+    def lengthy(self) -> bool:
+        """Whether it takes long enough to need a progress display and Esc."""
+        return False
+
+    def draft(self) -> "Step":
+        """A quick stand-in to show while the user drags."""
+        return self
+
+    def hurried(self) -> "Step":
+        """What a lengthy step becomes when the user stops it."""
+        return self
+
     def faces(self, mesh: Mesh) -> Mask:
         """(faces,) those that this step may touch."""
         faces = (
             np.ones(mesh.topology.face_count, bool) if mesh.selection is None else mesh.selection
         )
         return faces & material_faces(mesh, self.material) if self.material else faces
+
+
+class Call(NamedTuple):
+    """A step with all that it runs on."""
+
+    step: Step
+    mesh: Mesh
+    job: Job
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -102,6 +135,16 @@ class UvStep(Step):
             known = None
         size = self.texture_size or DEFAULT_TEXTURE_SIZE
         return Layout(mesh.geometry, to_pixels(uv, size), size, faces, known)
+
+    def check_areas(self, mesh: Mesh, layout: Layout) -> tuple[float, float]:
+        """The layout's area in pixels and in meters. Raises TexelStackError if either is zero."""
+        texels, surface = areas(layout)
+        if not surface:
+            raise TexelStackError("The faces have no area. Check the object's scale")
+        if not texels:
+            name = self.map_name(mesh)
+            raise TexelStackError(f'The UV map "{name}" has no area. Unwrap the mesh first')
+        return texels, surface
 
     def written(self, mesh: Mesh, layout: Layout) -> Mesh:
         """The mesh with a layout as this step's map."""

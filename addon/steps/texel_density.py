@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..errors import TexelStackError
-from ..kernels.density import areas, near_origin, scaled_islands, scaled_whole
+from ..kernels.density import near_origin, scaled_islands, scaled_whole
 from ..kernels.mesh import Mesh
 from .settings import setting
 from .step import Job, UvStep
@@ -26,13 +25,7 @@ class TexelDensity(UvStep):
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Scale the layout, and bring it back near the origin by whole tiles."""
         layout = self.layout(mesh)
-        texels, surface = areas(layout)
-        if not surface:
-            raise TexelStackError("The faces have no area. Check the object's scale")
-        if not texels:
-            raise TexelStackError(
-                f'The UV map "{self.map_name(mesh)}" has no area. Unwrap the mesh first'
-            )
+        texels, surface = self.check_areas(mesh, layout)
         if self.per_island:
             return self.written(mesh, near_origin(scaled_islands(layout, self.density)))
         if abs(texels / surface / self.density**2 - 1) < 1e-6:

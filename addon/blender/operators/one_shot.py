@@ -2,16 +2,19 @@
 
 from typing import Any
 
+import bpy
+
 from ...errors import TexelStackError
+from ...kernels.work import Work
 from ...steps import STEPS
 from ...steps.step import Step
 from ..edit import edit_meshes
 from ..properties import annotations, read_step
 from ..ui.settings import draw_settings
-from .base import Operator
+from .lengthy import LengthyOperator
 
 
-class _OneShot(Operator):
+class _OneShot(LengthyOperator):
     step: type[Step]
 
     @classmethod
@@ -22,10 +25,14 @@ class _OneShot(Operator):
     def draw(self, context: Any) -> None:
         draw_settings(self.layout, self.step, self, context.object, self.bl_idname)
 
-    def run(self, context: Any) -> None:
+    def invoke(self, context: Any, event: Any) -> Any:
+        lengthy = read_step(self.step, self.properties).lengthy and not bpy.app.background
+        return self.start(context) if lengthy else self.execute(context)
+
+    def work(self, context: Any) -> Work[None]:
         objects = _meshes(context)
         step = read_step(self.step, self.properties)
-        failures = edit_meshes(objects, step, selected_faces=context.mode == "EDIT_MESH")
+        failures = yield from edit_meshes(objects, step, selected_faces=context.mode == "EDIT_MESH")
         message = "\n".join(f'"{obj.name}": {error}' for obj, error in failures.items())
         if len(failures) == len(objects):
             raise TexelStackError(message)

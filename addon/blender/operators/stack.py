@@ -1,5 +1,6 @@
 """Editing a stack."""
 
+from dataclasses import replace
 from typing import Any
 
 from bpy import props
@@ -7,6 +8,7 @@ from bpy import props
 from ...errors import TexelStackError
 from ...stack.recipe import MOST_STEPS, Recipe
 from ...steps import STEPS
+from ...steps.pack import Pack
 from ...steps.step import Step
 from .. import carrier
 from ..apply import apply
@@ -133,17 +135,51 @@ class CopyToSelected(StackOperator):
     bl_label = "Copy Stack to Selected"
 
     def run(self, context: Any) -> None:
-        others = [
-            obj
-            for obj in context.selected_objects
-            if obj != context.object and obj.type in carrier.OBJECT_TYPES
-        ]
-        if not others:
-            raise TexelStackError("Select the meshes or curves to copy to, then this object")
-        for obj in others:
-            check_editable(obj)
-        for obj in others:
-            set_stack(obj, read_recipe(context.object))
+        _give(context.object, context.selected_objects, read_recipe(context.object))
+
+
+class ShareAtlas(StackOperator):
+    """Pack several objects into one texture at equal density. They all get this object's stack"""
+
+    bl_idname = "texel_stack.share_atlas"
+    bl_label = "Share Atlas"
+
+    source: props.EnumProperty(
+        name="With",
+        items=[
+            ("SELECTED", "Selected Objects", ""),
+            ("COLLECTION", "Collection", "Every object in this object's collection"),
+        ],
+    )
+
+    def run(self, context: Any) -> None:
+        obj, recipe = context.object, read_recipe(context.object)
+        if not any(isinstance(step, Pack) for step in recipe.steps):
+            raise TexelStackError("Add a Pack step first")
+        group = obj.users_collection[0] if self.source == "COLLECTION" else None
+        name = (group or obj).name
+        steps = tuple(
+            replace(step, atlas=step.atlas or f"{name} {step.uv_map}".strip())
+            if isinstance(step, Pack)
+            else step
+            for step in recipe.steps
+        )
+        _give(
+            obj,
+            group.all_objects if group else context.selected_objects,
+            replace(recipe, steps=steps),
+        )
+        set_stack(obj, replace(recipe, steps=steps))
+
+
+def _give(active: Any, objects: Any, recipe: Recipe) -> None:
+    others = [obj for obj in objects if obj != active and obj.type in carrier.OBJECT_TYPES]
+    if not others:
+        raise TexelStackError("Select the other meshes or curves, then this object")
+    for obj in others:
+        check_editable(obj)
+    for obj in others:
+        set_stack(obj, recipe)
 
 
 def _append(obj: Any, step: Step) -> None:
@@ -165,4 +201,5 @@ CLASSES = (
     RemoveStack,
     Apply,
     CopyToSelected,
+    ShareAtlas,
 )

@@ -39,6 +39,7 @@ class StackMenu(bpy.types.Menu):
         layout.operator("texel_stack.save_recipe", text="Save Recipe...", icon="FILE_TICK")
         layout.separator()
         layout.operator("texel_stack.copy_to_selected", icon="COPYDOWN")
+        layout.operator_menu_enum("texel_stack.share_atlas", "source", icon="PACKAGE")
         layout.operator("texel_stack.apply", icon="CHECKMARK")
         layout.operator("texel_stack.remove_stack", icon="X")
 

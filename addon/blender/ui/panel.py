@@ -47,6 +47,8 @@ class StackPanel(bpy.types.Panel):
         column.label(text="Texture Size")
         column.row(align=True).prop(stack, "texture_size", text="")
         _draw_place(layout, obj, state.in_place)
+        if state.draft:
+            _paragraph(layout, "Showing a draft", "INFO")
         if state.error and not state.reports:
             _paragraph(layout, state.error, "ERROR", alert=True)
         reports = (

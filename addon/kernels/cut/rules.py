@@ -11,7 +11,7 @@ def bent_edges(geometry: Geometry, angle: float) -> Mask:
     """(edges,) those whose faces meet at more than `angle` radians."""
     topology = geometry.topology
     edge = topology.side_edge
-    surface = Surface(geometry.point, topology.side_vertex, geometry.twin, edge < 0, edge[0])
+    surface = Surface.of(geometry)
     sides = surface.inner_edges
     # An edge of exactly the angle is left alone, whichever way float32 rounded it.
     sides = sides[np.abs(surface.bend_at(sides)) > angle + 1e-4]

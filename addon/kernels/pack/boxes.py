@@ -1,52 +1,47 @@
 """Packing bounding boxes: quick enough to follow every edit."""
 
 from bisect import bisect_left, bisect_right, insort
-from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Indices, Mask, Points, as_points, inverse, spread
+from ..arrays import as_points, inverse, spread
+from .shapes import Packing, Shapes, Sheet
 
 _ALIKE = 0.85  # boxes share a row while they are at least this share of its height
-
-
-class Boxes(NamedTuple):
-    """Where boxes went."""
-
-    corner: Points  # lower left
-    turned: Mask  # by a quarter
-    tile: Indices
 
 
 class BoxPacker:
     """Guillotine packing of whole rows of like boxes, so Python loops over rows, not boxes."""
 
-    def __init__(self, size: Points, may_turn: bool, octaves: float = 1.0) -> None:
-        """Boxes that may turn must be wider than tall. `octaves` sets how widths are classed."""
-        self._may_turn = may_turn
+    def __init__(self, shapes: Shapes, may_turn: bool) -> None:
+        """Shapes that may turn should be wider than tall."""
+        self._shapes, self._may_turn = shapes, may_turn
+        size = shapes.size
         longest = np.maximum(size.real, size.imag)
-        rank = np.floor(np.log2(longest.max() / (longest + 1e-9 * longest.max())) / octaves)
-        self._order = np.lexsort((-size.real, -size.imag, np.maximum(rank, 0)))
-        self._size = size[self._order]
-        self._class_end = np.searchsorted(np.maximum(rank, 0)[self._order],
-                                          np.maximum(rank, 0)[self._order], "right").tolist()  # fmt: skip
+        # Long boxes go first, in classes of a factor of two, and within a class tall ones.
+        rank = np.log2(longest.max() / np.maximum(longest, 1e-6 * longest.max())).astype(int)
+        self._order = np.lexsort((-size.real, -size.imag, rank))
+        rank = rank[self._order]
+        self._class_end = np.searchsorted(rank, rank, "right").tolist()
 
-    def pack(
-        self, scale: float, margin: float, area: tuple[int, int], tiles: int = 1
-    ) -> Boxes | None:
-        """Place the scaled boxes, each grown by `margin`, or give None if they do not fit."""
-        width, height = self._size.real * scale + margin, self._size.imag * scale + margin
-        along = np.append(0, np.cumsum(width))
-        rows = self._rows(along.tolist(), (-height).tolist(), area, tiles)
+    def pack(self, scale: float, sheet: Sheet) -> Packing | None:
+        """Place the boxes at a scale, or give None if they do not fit."""
+        size = self._shapes.size * scale
+        grown = size[self._order] + sheet.margin * (1 + 1j)
+        along = np.append(0, np.cumsum(grown.real))
+        rows = self._rows(along.tolist(), (-grown.imag).tolist(), sheet[:2], sheet.tiles)
         if rows is None:
             return None
         count, x, y, turned, tile = np.array(rows).T
         row, rank = spread(count.astype(int))
-        offset = along[:-1] - along[np.arange(len(row)) - rank]
-        upright = turned[row] > 0
-        corner = as_points(x[row] + offset * ~upright, y[row] + offset * upright)
         back = inverse(self._order)
-        return Boxes(corner[back], upright[back], tile[row][back].astype(int))
+        offset = (along[:-1] - along[np.arange(len(row)) - rank])[back]
+        row = row[back]
+        standing = turned[row] > 0
+        turn = np.where(standing, 1j, 1)
+        corner = as_points(x[row], y[row]) + offset * turn + sheet.margin * (0.5 + 0.5j)
+        shift = corner + standing * size.imag - self._shapes.bounds[0] * scale * turn
+        return Packing(scale, turn, shift, tile[row].astype(int))
 
     def _rows(
         self, along: list[float], depth: list[float], area: tuple[int, int], tiles: int
@@ -92,12 +87,3 @@ class BoxPacker:
                 release(length - used, beside, x + used, y, tile)
                 release(above, breadth - height, x, y + height, tile)
         return rows
-
-
-def largest_scale(size: Points, margin: float, area: tuple[int, int], may_turn: bool) -> Floats:
-    """The scale above which the boxes cannot fit, by their area or by their longest side."""
-    a, b = (size.real * size.imag).sum(), margin * (size.real + size.imag).sum()
-    room = area[0] * area[1] - len(size) * margin**2
-    by_area = 2 * room / (b + np.sqrt(b * b + 4 * a * max(room, 0)))
-    width, height = sorted(area, reverse=True) if may_turn else area
-    return min(by_area, (width - margin) / size.real.max(), (height - margin) / size.imag.max())
