@@ -30,7 +30,8 @@ docs: $(VENV)/.test
 # pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
 test-blender: build/site
 	BLENDER_EXECUTABLE="$(BLENDER)" $(BIN)/pytest -q -p pytest-blender -o "pythonpath=tests build/site" \
-		tests/blender -- --python-exit-code 1
+		tests/blender tests/steps/test_texel_density.py -- --python-exit-code 1
+	BLENDER="$(BLENDER)" $(BIN)/pytest -q tests/package -k executable
 
 test-window: build/site
 	BLENDER="$(BLENDER)" $(BIN)/pytest -q tests/window

@@ -15,7 +15,6 @@ from ..kernels.mesh import DEFAULT_UV_MAP, MATERIAL, SEAM, SHARP, Attribute
 from ..kernels.topology import Topology
 from ..stack.source import Source
 
-MOST_UV_MAPS = 8
 POSITION = "position"
 _PIN_PREFIX = ".pn."
 

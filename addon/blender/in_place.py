@@ -7,6 +7,7 @@ that change is the new original.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -45,7 +46,9 @@ def original_source(mesh: Any, recipe: Recipe) -> Source:
         source.attributes.pop(name, None)
         if original:
             source.attributes[name] = original
-    return source
+    return replace(
+        source, uv_maps=tuple(name for name in source.uv_maps if originals.get(name, True))
+    )
 
 
 def _originals(mesh: bpy.types.Mesh) -> dict[str, Attribute | None]:

@@ -89,7 +89,8 @@ def switch_tap(result: Any, position: tuple[int, int, int]) -> None:
 
 def seen_source(result: Any, state: State) -> Source:
     """The input that the carrier had when its tap was last read."""
-    return read_source(result.data, state.reads, state.active_uv)
+    source = read_source(result.data, state.reads, state.active_uv)
+    return replace(source, uv_maps=tuple(state.uv_maps))
 
 
 def store_source(result: Any, source: Source, same_topology: bool) -> None:

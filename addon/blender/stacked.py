@@ -122,7 +122,7 @@ class Stacked:
         """Store the input in the result, if it is new."""
         state = self.state
         reads = [read.name for read in self.recipe.reads(source.active_uv)]
-        key = digest(source.key, reads, source.uv_maps)
+        key = digest(source.key, reads)
         if key != state.source:
             topology = digest(
                 source.topology.key, source.topology.edge_vertices, len(source.position)

@@ -7,9 +7,12 @@ from .arrays import TINY, Indices, Points, cross, group_max, group_min, group_su
 _PAIRS_AT_ONCE = 1 << 18
 
 
-def crossings(start: Points, end: Points, group: Indices, count: int) -> tuple[Indices, Indices]:
+def crossings(
+    start: Points, end: Points, group: Indices, count: int, owner: Indices | None = None
+) -> tuple[Indices, Indices]:
     """The pairs of segments in one group that cross properly; touching ends do not count.
 
+    Nor do two segments of one `owner`, if that is given.
     A sweep along each group's long axis proposes the pairs.
     """
     # Off the axis by an odd angle, so that no straight border lies across the sweep.
@@ -27,11 +30,14 @@ def crossings(start: Points, end: Points, group: Indices, count: int) -> tuple[I
     breaks = np.flatnonzero(np.diff(np.cumsum(ahead) // _PAIRS_AT_ONCE)) + 1
     found = []
     for batch in np.split(np.arange(len(order)), breaks):
-        owner, step = spread(ahead[batch])
-        one = batch[owner]
+        member, step = spread(ahead[batch])
+        one = batch[member]
         other = one + step + 1
         near = (bottom[one] <= top[other]) & (bottom[other] <= top[one])
         one, other = order[one[near]], order[other[near]]
+        if owner is not None:
+            strangers = owner[one] != owner[other]
+            one, other = one[strangers], other[strangers]
         p, q, r, s = start[one], end[one], start[other], end[other]
         parted = cross(q - p, r - p) * cross(q - p, s - p) < 0
         parted &= cross(s - r, p - r) * cross(s - r, q - r) < 0

@@ -19,6 +19,7 @@ SEAM = "uv_seam"
 SHARP = "sharp_edge"
 MATERIAL = "material_index"
 DEFAULT_UV_MAP = "UVMap"
+MOST_UV_MAPS = 8
 
 
 class Attribute(NamedTuple):
@@ -47,6 +48,7 @@ class Mesh:
     pins: Mapping[str, Mask] = field(default_factory=dict)  # (corners,) for each UV map with any
     materials: tuple[str, ...] = ()  # by slot; empty for an empty slot
     active_uv: str = DEFAULT_UV_MAP
+    uv_maps: tuple[str, ...] = ()  # the names of all that it came with
     key: str = ""  # a digest of the mesh before any step, whichever way it is turned
     selection: Mask | None = None  # (faces,) the only ones that steps may touch
     cuts: Cuts | None = None

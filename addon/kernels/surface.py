@@ -7,7 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import TINY, Floats, Indices, Mask, cross3, dot3, group_first, marked, noise
+from .arrays import (
+    TINY,
+    Floats,
+    Indices,
+    Mask,
+    cross3,
+    dot3,
+    group_first,
+    marked,
+    mix,
+    mix_floats,
+    noise,
+)
 from .geometry import Geometry
 from .graph import regular_components
 from .topology import following, next_side
@@ -53,6 +65,20 @@ class Surface:
             self.salt[triangles],
             None if self.avoid is None else self.avoid.take(triangles, axis=1),
         )
+
+    def of_islands(self, chosen: Mask) -> tuple[Indices, Surface]:
+        """The triangles of some islands, and a surface of them. Islands and wedges keep their order."""
+        island, _ = self.islands
+        triangles = np.flatnonzero(chosen[island])
+        if len(triangles) == self.size:
+            return triangles, self
+        part = self.subset(triangles)
+        # Whole islands need no new search: what is known of them is only numbered anew.
+        vars(part)["islands"] = np.cumsum(chosen)[island[triangles]] - 1, int(chosen.sum())
+        if "wedges" in vars(self):
+            rank = np.cumsum(chosen[self.wedge_island])
+            vars(part)["wedges"] = rank[self.wedges[0].take(triangles, axis=1)] - 1, int(rank[-1])
+        return triangles, part
 
     def cut(self, sides: Mask) -> Surface:
         """The surface opened along `sides`; marking either side of an edge is enough."""
@@ -117,6 +143,14 @@ class Surface:
         leaving = np.empty(self.wedges[1], np.intp)
         leaving[start] = np.arange(len(start))
         return leaving[end]
+
+    @cached_property
+    def border_places(self) -> tuple[Indices, int]:
+        """Number the border sides alike that start at one point in space in one island."""
+        island = self.wedge_island[self.border_wedges[0]]
+        point = self.point.take(self.vertex.ravel()[self.border], axis=1)
+        keys, place = np.unique(mix_floats(point) + mix(island), return_inverse=True)
+        return place, len(keys)
 
     @cached_property
     def loops(self) -> tuple[Indices, Indices]:

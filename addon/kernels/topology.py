@@ -95,7 +95,7 @@ class Topology:
         _, shared[diagonal] = np.unique(low * len(self.corner_vertex) + high, return_inverse=True)
         shared[diagonal] += len(self.edge_vertices)
         vertex = self.side_vertex
-        return _pairs(shared, (vertex < following(vertex)).ravel()).reshape(3, -1)
+        return paired(shared, (vertex < following(vertex)).ravel()).reshape(3, -1)
 
 
 def welded_twin(topology: Topology, position: Floats) -> Indices:
@@ -110,7 +110,7 @@ def welded_twin(topology: Topology, position: Floats) -> Indices:
     start = mix_floats(position[vertex[loose]].T)
     end = mix_floats(position[vertex[next_side(loose, len(twin) // 3)]].T)
     _, place = np.unique(mix(start) + mix(end), return_inverse=True)
-    partner = _pairs(place, start < end)
+    partner = paired(place, start < end)
     joined = partner >= 0
     if not joined.any():
         return topology.twin
@@ -119,7 +119,7 @@ def welded_twin(topology: Topology, position: Floats) -> Indices:
     return twin.reshape(3, -1)
 
 
-def _pairs(edge: Indices, forward: Array) -> Indices:
+def paired(edge: Indices, forward: Array) -> Indices:
     """Pair up the sides of each edge that has exactly one running each way."""
     slot = 2 * edge + forward
     users = np.bincount(slot, minlength=2 * int(edge.max(initial=0)) + 2)

@@ -25,10 +25,19 @@ class Source:
         """A digest of the content."""
         named = [(name, *found) for name, found in self.attributes.items()] + [*self.pins.items()]
         parts = (part for entry in sorted(named, key=lambda entry: entry[0]) for part in entry)
-        return digest(self.topology.key, self.position, self.active_uv, *parts)
+        return digest(self.topology.key, self.position, self.active_uv, self.uv_maps, *parts)
 
     def placed(self, linear: Floats, materials: tuple[str, ...]) -> Mesh:
         """The mesh on an object."""
         geometry = Geometry(self.topology, self.position, stretch_of(linear))
         key = digest(self.key, geometry.stretch, materials)
-        return Mesh(geometry, linear, self.attributes, self.pins, materials, self.active_uv, key)
+        return Mesh(
+            geometry,
+            linear,
+            self.attributes,
+            self.pins,
+            materials,
+            self.active_uv,
+            self.uv_maps,
+            key,
+        )

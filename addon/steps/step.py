@@ -11,7 +11,7 @@ from ..errors import TexelStackError
 from ..kernels.arrays import Floats, Mask
 from ..kernels.density import areas
 from ..kernels.layout import LARGEST_TEXTURE, Layout, to_pixels
-from ..kernels.mesh import MATERIAL, Attribute, Mesh
+from ..kernels.mesh import MATERIAL, MOST_UV_MAPS, Attribute, Mesh
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
 from .settings import Size, setting
@@ -149,8 +149,20 @@ class UvStep(Step):
     def written(self, mesh: Mesh, layout: Layout) -> Mesh:
         """The mesh with a layout as this step's map."""
         name = self.map_name(mesh)
+        if name not in (maps := uv_maps(mesh)) and len(maps) >= MOST_UV_MAPS:
+            raise TexelStackError(
+                f'Blender allows {MOST_UV_MAPS} UV maps. Remove one to add "{name}"'
+            )
         mesh = mesh.with_attribute(name, Attribute("CORNER", "FLOAT2", layout.uv()))
         return replace(mesh, islands={**mesh.islands, name: layout.known}) if layout.known else mesh
+
+
+def uv_maps(mesh: Mesh) -> set[str]:
+    """The names of the mesh's UV maps, those that steps added included."""
+    return {
+        *mesh.uv_maps,
+        *(name for name in mesh.written if mesh.attributes[name].kind == "FLOAT2"),
+    }
 
 
 def material_index(mesh: Mesh) -> Floats:

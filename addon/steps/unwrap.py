@@ -6,7 +6,7 @@ from ..kernels.flatten.valid import Flattening
 from ..kernels.mesh import SEAM, Cuts, Mesh
 from ..kernels.unwrap import unwrap
 from .settings import setting
-from .step import Job, UvStep
+from .step import Job, UvStep, uv_maps
 
 _LEEWAY = 2.5  # automatic seams only estimate stretch; an island is cut again at this multiple
 
@@ -31,6 +31,13 @@ class Unwrap(UvStep):
         False, "Make rectangles of islands that are regular strips or grids of quads"
     )
 
+    second_channel: bool = setting(
+        False,
+        "Give a mesh without UV maps a first one too, since engines take the second as the lightmap",
+        label="Never the First Map",
+        advanced=True,
+    )
+
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Unwrap along the Seams steps' edges or, without one, along the marked seams."""
         cuts = mesh.cuts or Cuts(mesh.edge_flags(SEAM))
@@ -50,4 +57,6 @@ class Unwrap(UvStep):
                 f"Pins would fold {loosened} of the islands, which lie near them instead"
             )
         layout = replace(layout, known=replace(layout.islands, may_cut=cuts.stretch is not None))
+        if self.second_channel and not uv_maps(mesh):
+            mesh = replace(self, uv_map="").written(mesh, layout)
         return replace(self.written(mesh, layout), cuts=cuts._replace(used=True))

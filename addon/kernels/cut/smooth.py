@@ -9,8 +9,8 @@ from ..graph import components, on_paths, shortest_paths
 from ..surface import Surface
 from .cost import cut_cost
 
-_CORRIDOR = 5.5  # edges that a seam may move to either side
-_CORNER = 0.25  # radians of curvature that hold a seam at a vertex
+_CORRIDOR = 10.5  # edges that a seam may move to either side
+_CORNER = 0.6  # radians of curvature that hold a seam at a vertex
 
 
 def smooth_cuts(surface: Surface, cuts: Mask) -> Mask:

@@ -40,22 +40,21 @@ class Laplacian:
 
     def similarity(self, uv: Points) -> Points:
         """Each triangle's turn and scale in a layout, as a complex factor times twice its area."""
-        result: Points = self._gradient @ uv.conj()
-        return result.conj()
+        return (self._gradient @ uv.conj()).conj()
 
-    def shear(self, uv: Points) -> Points:
-        """The rest of each triangle's map, which mirrors: a complex factor times twice its area."""
-        result: Points = self._gradient @ uv
-        return result
+    def parts(self, uv: Points) -> tuple[Points, Points]:
+        """Each triangle's map as the factors a and b of z -> a z + b conj(z): turn and shear."""
+        per_area = 0.5 / self._metric.area
+        return self.similarity(uv) * per_area, (self._gradient @ uv) * per_area
 
-    def pull_shear(self, wanted: Points) -> Points:
-        """As `pull`, for the part that `shear` measures."""
-        return self.pull(wanted.conj()).conj()
+    def pull(self, turn: Points, shear: Points | None = None) -> Points:
+        """The right-hand side whose solution has `parts` nearest to these."""
+        right = self._transposed @ turn
+        return right if shear is None else right + (self._transposed @ shear.conj()).conj()
 
-    def pull(self, wanted: Points) -> Points:
-        """The right-hand side whose solution turns and scales each triangle nearest to `wanted`."""
-        result: Points = self._gradient.T @ wanted
-        return result
+    @cached_property
+    def _transposed(self) -> Any:
+        return self._gradient.T
 
     @cached_property
     def _gradient(self) -> Any:

@@ -41,6 +41,8 @@ class Metric:
 
     def subset(self, triangles: Indices) -> Metric:
         """Only these triangles, in this order."""
+        if len(triangles) == self.length.shape[1] and (np.diff(triangles) == 1).all():
+            return self
         return Metric(self.length.take(triangles, axis=1))
 
     @cached_property

@@ -6,9 +6,8 @@ from ..arrays import TINY, Mask, Points, group_sum, marked, squared, unit
 from ..surface import Surface
 from .laplacian import Laplacian
 from .metric import Metric
-from .overlap import crossing_sides
-from .refine import refine
-from .valid import soundness
+from .overlap import overlapping_pairs
+from .refine import refine, soundness
 
 _ROUNDS = 12
 
@@ -45,27 +44,20 @@ def held_by_pins(
 
     bent = _bent(surface, metric, points, held, offset / factor[island])
     failed = np.isinf(soundness(surface, metric, bent))
-    failed[surface.islands[0][crossing_sides(surface, metric, bent)[0] % surface.size]] = True
+    failed[surface.islands[0][overlapping_pairs(surface, metric, bent)[0]]] = True
     placed = np.where(failed[island], points, bent) * factor[island] + center[island]
     return np.where(held & ~failed[island], goal, placed)[wedge], failed, scale
 
 
 def _bent(surface: Surface, metric: Metric, points: Points, held: Mask, goal: Points) -> Points:
-    """As rigid as possible, measured against the free layout, so that pins which agree change nothing."""
+    """As rigid as possible against the free layout, so that pins which agree change nothing."""
     laplacian = Laplacian(surface, metric)
     solver = laplacian.solver(held)
-    per_area = 0.5 / metric.area
-    rest_turn, rest_shear = (
-        laplacian.similarity(points) * per_area,
-        laplacian.shear(points) * per_area,
-    )
+    rest_turn, rest_shear = laplacian.parts(points)
     uv, spin = np.where(held, goal, points), np.ones(surface.size)
     for _ in range(_ROUNDS):
-        turn, shear = laplacian.similarity(uv) * per_area, laplacian.shear(uv) * per_area
-        pull = laplacian.pull(rest_turn * spin - turn) + laplacian.pull_shear(
-            rest_shear * spin - shear
-        )
-        uv = uv + solver.solve(pull)
+        turn, shear = laplacian.parts(uv)
+        uv = uv + solver.solve(laplacian.pull(rest_turn * spin - turn, rest_shear * spin - shear))
         spin = unit(laplacian.similarity(uv) * rest_turn.conj())
     flipped = np.isinf(soundness(surface, metric, uv))[surface.wedge_island]
     return np.where(flipped, refine(surface, metric, uv, held), uv) if flipped.any() else uv

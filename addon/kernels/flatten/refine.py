@@ -7,47 +7,72 @@ that a flipped triangle has a finite energy and is pushed back out.
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Points, squared
+from ..arrays import Floats, Mask, Points, marked, squared
 from ..surface import Surface
 from .laplacian import Laplacian
 from .metric import Metric
 
 _SOFTNESS = (0.3, 0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.04, 0.03, 0.02)  # one iteration each
 _STEPS = (2.0, 1.0, 0.4, 0.1, 0.02)
+_CRUSHED = 0.03  # of its area
+_WORTHWHILE = 0.002  # of its energy: an island that an iteration gains less is done
 _SOLVES = 3  # for each factorization
 _STIFFEST = 1e5  # keeps the system well enough conditioned for Cholesky
 
 
+def crushed(metric: Metric, corners: Points) -> Mask:
+    """(triangles,) those that are flipped, or have as good as collapsed."""
+    return ~(metric.area_ratio(corners) > _CRUSHED)
+
+
+def soundness(surface: Surface, metric: Metric, uv: Points) -> Floats:
+    """(islands,) the stretch of (wedges,) points; infinite where a triangle is crushed."""
+    (island, count), corners = surface.islands, uv[surface.wedges[0]]
+    faulty = marked(island[crushed(metric, corners)], count)
+    return np.where(faulty, np.inf, metric.stretch(corners, island, count))
+
+
 def refine(surface: Surface, metric: Metric, uv: Points, held: Mask) -> Points:
     """Lower the distortion of (wedges,) points at world size, leaving the `held` ones alone."""
+    uv, todo = uv.copy(), np.arange(len(uv))
     laplacian = Laplacian(surface, metric)
-    island, count = surface.islands
-    per_area = 0.5 / metric.area
-
-    def parts(points: Points) -> tuple[Points, Points]:
-        return laplacian.similarity(points) * per_area, laplacian.shear(points) * per_area
-
-    turn, shear = parts(uv)
     for softness in _SOFTNESS:
-        solver = laplacian.solver(held, _Energy(turn, shear, softness).stiffness())
-        move = np.zeros_like(uv)
-        for _ in range(_SOLVES):
-            energy = _Energy(turn, shear, softness)
-            on_turn, on_shear = energy.gradient()
-            move = 0.5 * move - solver.solve(
-                laplacian.pull(on_turn) + laplacian.pull_shear(on_shear)
-            )
-            more_turn, more_shear = parts(move)
-            trials = [energy] + [
-                _Energy(turn + step * more_turn, shear + step * more_shear, softness)
-                for step in _STEPS
-            ]
-            totals = [np.bincount(island, trial.density * metric.area, count) for trial in trials]
-            best = np.array((0, *_STEPS))[np.argmin(totals, axis=0)]
-            move *= best[surface.wedge_island]
-            uv = uv + move
-            turn, shear = turn + best[island] * more_turn, shear + best[island] * more_shear
+        uv[todo], gain = _descend(surface, metric, laplacian, uv[todo], held[todo], softness)
+        busy = (gain > _WORTHWHILE) | np.isinf(soundness(surface, metric, uv[todo]))
+        if not busy.any():
+            break
+        if not busy.all():
+            todo = todo[busy[surface.wedge_island]]
+            triangles, surface = surface.of_islands(busy)
+            metric = metric.subset(triangles)
+            laplacian = Laplacian(surface, metric)
     return uv
+
+
+def _descend(
+    surface: Surface, metric: Metric, laplacian: Laplacian, uv: Points, held: Mask, softness: float
+) -> tuple[Points, Floats]:
+    """A few steps on one factorization, and the share of its energy that each island lost."""
+    island, count = surface.islands
+    turn, shear = laplacian.parts(uv)
+    energy = _Energy(turn, shear, softness)
+    solver = laplacian.solver(held, energy.stiffness())
+    before = after = np.bincount(island, energy.density * metric.area, count)
+    move = np.zeros_like(uv)
+    for _ in range(_SOLVES):
+        move = 0.5 * move - solver.solve(laplacian.pull(*_Energy(turn, shear, softness).gradient()))
+        more_turn, more_shear = laplacian.parts(move)
+        trials = (
+            _Energy(turn + step * more_turn, shear + step * more_shear, softness) for step in _STEPS
+        )
+        totals = np.array(
+            [after, *(np.bincount(island, trial.density * metric.area, count) for trial in trials)]
+        )
+        best, after = np.array((0, *_STEPS))[totals.argmin(axis=0)], totals.min(axis=0)
+        move *= best[surface.wedge_island]
+        uv = uv + move
+        turn, shear = turn + best[island] * more_turn, shear + best[island] * more_shear
+    return uv, 1 - after / before
 
 
 class _Energy:

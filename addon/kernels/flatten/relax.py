@@ -20,21 +20,16 @@ def relax(surface: Surface, metric: Metric, keep_areas: bool) -> Points:
     uv = np.zeros(count, complex)
     curved = marked(surface.wedge_island[np.abs(curvature(surface, metric)) > _FLAT], islands)
 
-    flat = np.flatnonzero(~curved[island])
-    if len(flat):
-        part, part_metric = surface.subset(flat), metric.subset(flat)
-        corners = Unfolding(part, part_metric).corners()
-        uv[wedge[:, flat]] = corners
+    if not curved.all():
+        flat, part = surface.of_islands(~curved)
+        part_metric, flat_wedge = metric.subset(flat), wedge.take(flat, axis=1)
+        uv[flat_wedge] = corners = Unfolding(part, part_metric).corners()
         # Around a hole the two ways of unfolding can disagree, though no vertex is curved.
-        torn = squared(uv[wedge[:, flat]] - corners) > (_FLAT * part_metric.length) ** 2
+        torn = squared(uv[flat_wedge] - corners) > (_FLAT * part_metric.length) ** 2
         curved[island[flat[torn.any(axis=0)]]] = True
-
-    bent = np.flatnonzero(curved[island])
-    if len(bent):
-        # Taking triangles in order keeps the order of their wedges.
-        uv[curved[surface.wedge_island]] = _solve(
-            surface.subset(bent), metric.subset(bent), keep_areas
-        )
+    if curved.any():
+        bent, part = surface.of_islands(curved)
+        uv[curved[surface.wedge_island]] = _solve(part, metric.subset(bent), keep_areas)
     return uv
 
 
@@ -78,5 +73,6 @@ def _conformal_factors(surface: Surface, metric: Metric, laplacian: Laplacian) -
 def _at_world_size(surface: Surface, metric: Metric, uv: Points) -> Points:
     island, count = surface.islands
     flat = np.abs(metric.area_ratio(uv[surface.wedges[0]])) * metric.area
-    ratio = group_sum(island, metric.area, count) / group_sum(island, flat, count)
+    area = group_sum(island, metric.area, count)
+    ratio = area / (group_sum(island, flat, count) + 1e-30 * area)
     return uv * np.sqrt(ratio)[surface.wedge_island]

@@ -1,4 +1,4 @@
-"""Flattening that cannot fail: check every island, refine those at fault, and cut the rest."""
+"""Flattening that cannot fail: check every island, mend those at fault, and cut the rest."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,15 +13,16 @@ from ..cut.handles import closed_islands, needs_opening, opening_cuts
 from ..cut.split import far_ends, split_cuts
 from ..surface import Surface
 from .metric import Metric
-from .overlap import crossing_sides, ease_seams, wound_twice
+from .overlap import overlapping_pairs
 from .polygon import convex_faces
-from .refine import refine
+from .refine import crushed, refine, soundness
 from .relax import relax
+from .slits import eased_slits, shut_slits
 from .straighten import grid_lengths
 
-DEFAULT_STRETCH = 0.012  # the allowance for cuts that the user did not ask for
-_CRUSHED = 0.03  # of its area: a triangle with less has as good as collapsed
+_OWN_CUTS = 0.01  # the stretch allowed to charts that the user did not ask for
 _WORTH_REFINING = 1.04
+_FAR_GONE = 1.2  # an island that stretches more needs charts, not just halving
 _SMOOTH_ATTEMPTS = 6  # smoothing can undo a tiny cut, so later attempts go without
 
 
@@ -43,7 +44,10 @@ class Flat(NamedTuple):
 
 
 def flatten(surface: Surface, wanted: Flattening) -> Flat:
-    """Lay a surface flat without flipped, collapsed or overlapping triangles."""
+    """Lay a surface flat without flipped, collapsed or overlapping triangles.
+
+    Every round divides the islands that fail, and a single face cannot fail, so this ends.
+    """
     size = surface.size
     flat = Flat(np.zeros((3, size), complex), np.zeros((3, size), bool), np.zeros(size, np.intp))
     todo = np.arange(size)
@@ -51,42 +55,31 @@ def flatten(surface: Surface, wanted: Flattening) -> Flat:
     for attempt in attempts():
         surface, metric = _opened(surface, wanted)
         uv, stretch = _solved(surface, metric, wanted)
-        island, count = surface.islands
-        faulty = stretch > wanted.most_stretch
-        done = np.flatnonzero(~faulty[island])
-        if len(done) == surface.size:
-            _separate(surface, metric, uv, todo, flat)
+        island, faulty = surface.islands[0], stretch > wanted.most_stretch
+        if not faulty.all():
+            done, part = surface.of_islands(~faulty)
+            _separate(
+                part, metric.subset(done), uv[~faulty[surface.wedge_island]], todo[done], flat
+            )
+        if not faulty.any():
             break
-        if len(done):
-            kept = uv[~faulty[surface.wedge_island]]
-            _separate(surface.subset(done), metric.subset(done), kept, todo[done], flat)
         again = np.flatnonzero(faulty[island])
         corners, todo = uv[surface.wedges[0][:, again]], todo[again]
         surface = _divided(surface.subset(again), corners, stretch[faulty], attempt)
     return flat
 
 
-def soundness(surface: Surface, metric: Metric, uv: Points) -> Floats:
-    """(islands,) the stretch of (wedges,) points; infinite for flips, collapses and windings."""
-    island, count = surface.islands
-    corners = uv[surface.wedges[0]]
-    crushed = marked(island[~(metric.area_ratio(corners) > _CRUSHED)], count)
-    return np.where(
-        crushed | wound_twice(surface, uv), np.inf, metric.stretch(corners, island, count)
-    )
-
-
 def _charts(surface: Surface) -> Mask:
-    return chart_cuts(surface, DEFAULT_STRETCH)
+    return chart_cuts(surface, _OWN_CUTS)
 
 
 def _cut_where(surface: Surface, islands: Mask, cutter: Callable[[Surface], Mask]) -> Surface:
     """Cut only the marked islands."""
-    chosen = np.flatnonzero(islands[surface.islands[0]])
-    if not len(chosen):
+    if not islands.any():
         return surface
+    chosen, part = surface.of_islands(islands)
     cuts = np.zeros((3, surface.size), bool)
-    cuts[:, chosen] = cutter(surface.subset(chosen))
+    cuts[:, chosen] = cutter(part)
     return surface.cut(cuts)
 
 
@@ -105,33 +98,44 @@ def _first_faces(surface: Surface) -> Mask:
 
 def _solved(surface: Surface, metric: Metric, wanted: Flattening) -> tuple[Points, Floats]:
     """The best points found for every wedge, and each island's `soundness`."""
-    island, _ = surface.islands
-    uv = relax(surface, metric, wanted.keep_areas)
-    stretch = soundness(surface, metric, uv)
-    poor = stretch > (_WORTH_REFINING if wanted.keep_areas else np.finfo(float).max)
-    if poor.any():
-        chosen, wedges = np.flatnonzero(poor[island]), poor[surface.wedge_island]
-        part, part_metric = surface.subset(chosen), metric.subset(chosen)
-        # A conformal map seldom flips, so it is the better start where the rigid one did.
-        flipped = np.isinf(stretch[poor])[part.wedge_island]
-        start = (
-            np.where(flipped, relax(part, part_metric, False), uv[wedges])
-            if flipped.any()
-            else uv[wedges]
-        )
-        uv[wedges] = refine(part, part_metric, start, np.zeros(len(start), bool))
-        stretch[poor] = soundness(part, part_metric, uv[wedges])
+    uv, stretch = _spread(surface, metric, wanted)
+    shut, chosen = shut_slits(surface, metric, uv)
+    if chosen.any():
+        # Solved shut and then parted a little, a slit is still a seam and overlaps nothing.
+        triangles, part = surface.of_islands(chosen)
+        shut, metric = shut.subset(triangles), metric.subset(triangles)
+        mended = _spread(shut, metric, wanted)[0][shut.wedges[0].ravel()[part.wedge_side]]
+        mended = eased_slits(part, metric, mended, reopen=np.ones(part.islands[1], bool))
+        quality = soundness(part, metric, mended)
+        better = quality < np.minimum(stretch[chosen] + 0.01, wanted.most_stretch)
+        wedges = np.flatnonzero(chosen[surface.wedge_island])
+        uv[wedges] = np.where(better[part.wedge_island], mended, uv[wedges])
+        stretch[chosen] = np.where(better, quality, stretch[chosen])
     # A single face cannot be cut, and unfolding it is exact.
     stretch[_face_counts(surface) == 1] = 1
     return uv, stretch
 
 
+def _spread(surface: Surface, metric: Metric, wanted: Flattening) -> tuple[Points, Floats]:
+    """Relax every island, and refine those that need it."""
+    uv = relax(surface, metric, wanted.keep_areas)
+    stretch = soundness(surface, metric, uv)
+    poor = stretch > _WORTH_REFINING if wanted.keep_areas else np.isinf(stretch)
+    if poor.any():
+        (triangles, part), wedges = surface.of_islands(poor), poor[surface.wedge_island]
+        metric, start = metric.subset(triangles), uv[wedges]
+        # A conformal map seldom flips, so it is the better start where the rigid one is crumpled.
+        crumpled = np.bincount(part.islands[0], crushed(metric, start[part.wedges[0]])) > 3
+        if wanted.keep_areas and crumpled.any():
+            start = np.where(crumpled[part.wedge_island], relax(part, metric, False), start)
+        uv[wedges] = refine(part, metric, start, np.zeros(len(start), bool))
+        stretch[poor] = soundness(part, metric, uv[wedges])
+    return uv, stretch
+
+
 def _divided(surface: Surface, corners: Points, stretch: Floats, attempt: int) -> Surface:
     """Cut islands that stretch too much: far gone ones into charts, the others in two."""
-    if attempt == 0:
-        charted = _cut_where(surface, stretch > 1.2, _charts)
-    else:
-        charted = surface
+    charted = _cut_where(surface, (stretch > _FAR_GONE) & (attempt == 0), _charts)
     island, count = surface.islands
     untouched = ~marked(island[(charted.twin != surface.twin).any(axis=0)], count)
     halves = split_cuts(surface, far_ends(surface, corners), attempt < _SMOOTH_ATTEMPTS)
@@ -140,32 +144,36 @@ def _divided(surface: Surface, corners: Points, stretch: Floats, attempt: int) -
 
 def _separate(surface: Surface, metric: Metric, uv: Points, todo: Indices, flat: Flat) -> None:
     """Write sound islands into `flat`, cutting those that lie on themselves until none does."""
+    eased = eased_slits(surface, metric, uv)
+    if eased is not uv:
+        spoiled = marked(
+            surface.islands[0][crushed(metric, eased[surface.wedges[0]])], surface.islands[1]
+        )
+        uv = np.where(spoiled[surface.wedge_island], uv, eased)
     for attempt in attempts():
-        (island, count), (wedge, _) = surface.islands, surface.wedges
-        eased = ease_seams(surface, metric, uv)
-        if eased is not uv:
-            spoiled = marked(island[metric.area_ratio(eased[wedge]) < _CRUSHED], count)
-            uv = np.where(spoiled[surface.wedge_island], uv, eased)
-        corners = uv[wedge]
-        one, other = (sides % surface.size for sides in crossing_sides(surface, metric, uv))
+        (island, count), corners = surface.islands, uv[surface.wedges[0]]
+        one, other = overlapping_pairs(surface, metric, uv)
         faulty = marked(island[one], count)
         lone = faulty & (_face_counts(surface) == 1) if len(one) else faulty
         if lone.any():
-            faces = np.flatnonzero(lone[island])
-            corners[:, faces] = convex_faces(surface.subset(faces), metric.subset(faces))
+            faces, part = surface.of_islands(lone)
+            corners[:, faces] = convex_faces(part, metric.subset(faces))
         flat.uv[:, todo], flat.border[:, todo] = corners, surface.twin < 0
         flat.leader[todo] = surface.salt[group_first(island, count)][island]
 
-        again = (faulty & ~lone)[island]
-        if not again.any():
+        faulty &= ~lone
+        if not faulty.any():
             return
         picked = _some_of_each(island[one], count, 1 << min(attempt, 20))
         seeds = np.r_[one[picked], other[picked]]
-        seeds = (np.cumsum(again) - 1)[seeds[again[seeds]]]
-        again = np.flatnonzero(again)
-        surface, metric, todo = surface.subset(again), metric.subset(again), todo[again]
+        again, surface = surface.of_islands(faulty)
+        seeds = again.searchsorted(seeds[faulty[island[seeds]]])
         surface = surface.cut(split_cuts(surface, seeds, attempt < _SMOOTH_ATTEMPTS))
-        uv = corners[:, again].ravel()[surface.wedge_side]
+        metric, todo, uv = (
+            metric.subset(again),
+            todo[again],
+            corners[:, again].ravel()[surface.wedge_side],
+        )
 
 
 def _face_counts(surface: Surface) -> Indices:

@@ -18,6 +18,9 @@ from .shapes import Sheet
 _LONGEST = 0.95  # of the texture's side
 _PIECE = 0.7  # the length that an overlong island is cut to
 _ROUNDS = 4
+_CRUMB = 0.05  # of a piece's area
+_HOLLOW = 0.7  # of its box: an island that fills less is halved,
+_WASTE = 0.04  # if the rest of the box is this much of the texture
 
 
 def cut_awkward(layout: Layout, scale: Floats, sheet: Sheet, may_turn: bool) -> Layout:
@@ -73,7 +76,11 @@ def _cuts(surface: Surface, uv: Points, area: Floats, sheet: Sheet, may_turn: bo
     piece = ((np.bincount(face, along, faces) / np.bincount(face))[face] * pieces[island]).astype(
         int
     )
-    return piece != piece[surface.neighbor]
+    cuts = piece != piece[surface.neighbor]
+    # A line along a ragged border would also shave off crumbs.
+    part, _ = surface.cut(cuts).islands
+    whole = np.bincount(part, area)[part] > _CRUMB * (np.bincount(island, area) / pieces)[island]
+    return cuts & whole & whole[surface.neighbor]
 
 
 def _pieces(size: Points, area: Floats, sheet: Sheet, may_turn: bool) -> Floats:
@@ -82,5 +89,5 @@ def _pieces(size: Points, area: Floats, sheet: Sheet, may_turn: bool) -> Floats:
     if may_turn:
         length = np.maximum(size.real, size.imag) / max(sheet.width, sheet.height)
     box = size.real * size.imag
-    hollow = (box - area > 0.1 * sheet.width * sheet.height) & (area < 0.7 * box)
+    hollow = (box - area > _WASTE * sheet.width * sheet.height) & (area < _HOLLOW * box)
     return np.where(length > _LONGEST, np.ceil(length / _PIECE), np.where(hollow, 2, 1))

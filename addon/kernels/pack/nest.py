@@ -62,7 +62,7 @@ class Nester:
             angles = np.where(large, care.angles, (care.angles + 1) // 2)
             # What is as long as the texture may still fit along a diagonal.
             angles = np.where(
-                long > 0.8, 2 * angles, np.where(self._cover > _BOXLIKE * box, 1, angles)
+                long > 0.8, 2 * care.angles, np.where(self._cover > _BOXLIKE * box, 1, angles)
             )
         self._owner, step = spread(angles[self._exact] * (1 + self._may_turn))
         self._turn = np.exp(0.5j * np.pi * step / angles[self._exact][self._owner]).round(15)

@@ -1,0 +1,74 @@
+import json
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+from texel_stack.errors import TexelStackError
+from texel_stack.stack.recipe import PRESETS, Recipe
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_presets_round_trip_through_json(name):
+    recipe = Recipe.load(name)
+    assert recipe.steps
+    assert Recipe.from_data(json.loads(json.dumps(recipe.to_data()))) == recipe
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        ([], "must be an object"),
+        ({"version": 2}, "Update Texel Stack"),
+        ({"version": "1"}, '"version" must be 1'),
+        ({"step": []}, 'unknown key "step". Did you mean "steps"?'),
+        ({"steps": {}}, "must be a list"),
+        ({"steps": [{"type": "pack"}] * 101}, "at most 100"),
+        ({"steps": ["pack"]}, 'Step 1: a step must be an object with a "type"'),
+        ({"steps": [{"type": "Unwrap"}]}, 'Did you mean "unwrap"?'),
+        (
+            {"steps": [{"type": "seams"}, {"type": "pack", "margn": 1}]},
+            'Step 2 (pack): unknown key "margn". Did you mean "margin"?',
+        ),
+        ({"steps": [{"type": "pack", "margin": "4"}]}, '"margin" must be a number'),
+        ({"steps": [{"type": "pack", "margin": True}]}, '"margin" must be a number'),
+        ({"steps": [{"type": "pack", "margin": float("nan")}]}, "from 0 to 4096"),
+        ({"steps": [{"type": "pack", "effort": "max"}]}, "one of fast, good, best"),
+        ({"steps": [{"type": "seams", "auto": 1}]}, "true or false"),
+        ({"steps": [{"type": "align", "direction": [0, 1]}]}, "a list of 3 numbers"),
+        ({"steps": [{"type": "unwrap", "uv_map": "x" * 64}]}, "at most 63 bytes"),
+        ({"steps": [{"type": "unwrap", "uv_map": "a\0b"}]}, "control characters"),
+        ({"texture_size": [1024.5, 1024]}, "a whole number"),
+        ({"texture_size": [0, 1024]}, "from 1 to 65536"),
+    ],
+)
+def test_faults_are_named(data, message):
+    with pytest.raises(TexelStackError, match=re.escape(message)):
+        Recipe.from_data(data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_files_as_editors_save_them(tmp_path, encoding):
+    text = '{\r\n"steps": [{"type": "unwrap", "uv_map": "Größe"}]}\r\n'
+    (tmp_path / "a.json").write_bytes(text.encode(encoding))
+    assert Recipe.load(tmp_path / "a.json").steps[0].uv_map == "Größe"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(b"{", "line 1"), (b"[" * 100_000, "recursion"), (b'{"steps": [], "steps": []}', "given twice"),
+     (b" " * (2 << 20), "at most 1 MB"), (b'{"\xff"}', "decode")],
+    ids=range(5),
+)  # fmt: skip
+def test_broken_files_are_named(tmp_path, content, message):
+    (tmp_path / "a.json").write_bytes(content)
+    with pytest.raises(TexelStackError, match=f"a.json: .*{message}"):
+        Recipe.load(tmp_path / "a.json")
+
+
+def test_the_step_reference_is_current():
+    reference = runpy.run_path(ROOT / "scripts" / "reference.py")["reference"]()
+    assert (ROOT / "docs" / "steps.md").read_text(encoding="utf-8") == reference, "run `make docs`"
