@@ -25,17 +25,23 @@ def wheel(tag: str, python: str) -> Path:
     """SciPy for one platform and Python, downloaded once."""
     folder = WHEEL_CACHE / f"{tag}-{python}-{SCIPY[python]}"
     if not any(folder.glob("*.whl")):
-        command = [
-            sys.executable,
-            "-m",
-            "pip",
-            "download",
-            "--quiet",
-            "--no-deps",
-            "--only-binary=:all:",
-        ]
-        command += ["--platform", tag, "--python-version", python, "--dest", str(folder)]
-        subprocess.run([*command, f"scipy=={SCIPY[python]}"], check=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        # Moved in whole, so that a build running beside this one never sees half a wheel.
+        with tempfile.TemporaryDirectory(dir=folder) as download:
+            command = [
+                sys.executable,
+                "-m",
+                "pip",
+                "download",
+                "--quiet",
+                "--no-deps",
+                "--dest",
+                download,
+            ]
+            command += ["--only-binary=:all:", "--platform", tag, "--python-version", python]
+            subprocess.run([*command, f"scipy=={SCIPY[python]}"], check=True)
+            for each in Path(download).iterdir():
+                each.replace(folder / each.name)
     return next(folder.glob("*.whl"))
 
 

@@ -106,16 +106,16 @@ def _carrier(nodes: Builder, plan: Plan) -> None:
     seen = info["Geometry"]
     misfit = nodes.call(_part("misfit", _misfit), mesh, seen)
     index = nodes.node("InputIndex")[0]
-    for name in moved_maps:
-        written = _renamed(
-            nodes, _renamed(nodes, written, name, private("map")), private("map"), name
-        )
     for number, (name, domain, kind) in enumerate(writes):
         field_type = _FIELD_TYPES.get(kind, kind)
         stored = nodes.attribute(private(number), field_type)[0]
         inputs = {"Geometry": seen, "Value": stored, "Index": index}
         value = nodes.node("SampleIndex", inputs, data_type=field_type, domain=domain)[0]
         written = nodes.store(written, name, value, domain, kind)
+    for name in moved_maps:
+        written = _renamed(
+            nodes, _renamed(nodes, written, name, private("map")), private("map"), name
+        )
 
     changes = nodes.call(
         _part("changes " + json.dumps(reads), partial(_changes, reads=reads)), mesh, seen, misfit

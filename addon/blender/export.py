@@ -45,7 +45,7 @@ def _write_fbx(objects: list[bpy.types.Object], path: Path, engine: str) -> None
             use_selection=True,
             add_leaf_bones=False,
             prioritize_active_color=True,
-            path_mode="ABSOLUTE",  # paths relative to the temporary folder would be wrong
+            path_mode="ABSOLUTE",  # not relative to the temporary folder
             **ENGINES[engine],
         )
 

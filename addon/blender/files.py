@@ -18,7 +18,7 @@ _IMPORTERS: dict[str, tuple[str, str, dict[str, Any]]] = {
 
 
 def load(path: Path) -> list[bpy.types.Object]:
-    """Open a .blend with its scripts off, or import into an empty file; give the visible objects."""
+    """Open a .blend with scripts off, or import into an empty file. Gives the visible objects."""
     try:
         if path.suffix.lower() == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)

@@ -105,7 +105,7 @@ class Stacked:
         if state.in_place:
             in_place.write(self.obj.data, results)
         writes = tuple(Write(name, found.domain, found.kind) for name, found in results.items())
-        plan = Plan(self.recipe.reads(mesh.active_uv), writes, self._maps_out_of_order())
+        plan = Plan(self.recipe.reads(mesh.active_uv), writes, self._maps_to_move(writes))
         if group_key(self.modifier.node_group) != plan.key:
             self.modifier.node_group = carrier_group(plan)
             carrier.set_input(self.modifier, "Result", self.result)
@@ -131,15 +131,17 @@ class Stacked:
             state.topology, state.source, state.reads = topology, key, reads
             state.active_uv, state.uv_maps = source.active_uv, list(source.uv_maps)
 
-    def _maps_out_of_order(self) -> tuple[str, ...]:
-        """The maps to move to the end, so that the mesh's own lead, in their own order.
+    def _maps_to_move(self, writes: tuple[Write, ...]) -> tuple[str, ...]:
+        """The maps to move to the end in turn, so that the mesh's own lead, in their own order.
 
-        The order is that of an engine's UV channels, and Join Geometry shuffles it.
+        The order is that of an engine's UV channels, and node modifiers can shuffle it.
         """
+        if sum(each.type == "NODES" for each in self.obj.modifiers) == 1:
+            return ()
         maps = self.state.uv_maps
         own = self.obj.data.uv_layers.keys() if self.obj.type == "MESH" else []
-        wanted = [name for name in own if name in maps] + [name for name in maps if name not in own]
-        return () if wanted == maps else tuple(wanted[1:])
+        added = [name for name, _, kind in writes if kind == "FLOAT2"]
+        return tuple(dict.fromkeys([name for name in own if name in maps] + maps + added))[1:]
 
     def _report_lost_tap(self) -> None:
         below = self.obj.modifiers[self.obj.modifiers.find(self.modifier.name) + 1 :]

@@ -53,8 +53,8 @@ def near_origin(layout: Layout) -> Layout:
         return layout.moved(np.ones(len(low)), -_whole_tiles((low + high) / 2, layout.size))
     inside = layout.faces[layout.geometry.topology.corner_face]
     points = layout.points[inside]
-    x, y = (np.clip([tile / 2], axis.min(), axis.max())
-            for axis, tile in zip((points.real, points.imag), layout.size, strict=True))  # fmt: skip
+    x = np.clip([layout.size[0] / 2], points.real.min(), points.real.max())
+    y = np.clip([layout.size[1] / 2], points.imag.min(), points.imag.max())
     shift = _whole_tiles(as_points(x, y), layout.size)
     return replace(layout, points=layout.points - shift * inside) if shift.any() else layout
 

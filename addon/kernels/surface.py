@@ -67,7 +67,7 @@ class Surface:
         )
 
     def of_islands(self, chosen: Mask) -> tuple[Indices, Surface]:
-        """The triangles of some islands, and a surface of them. Islands and wedges keep their order."""
+        """Some islands' triangles, and a surface of them. Islands and wedges keep their order."""
         island, _ = self.islands
         triangles = np.flatnonzero(chosen[island])
         if len(triangles) == self.size:

@@ -111,7 +111,9 @@ def welded_twin(topology: Topology, position: Floats) -> Indices:
     end = mix_floats(position[vertex[next_side(loose, len(twin) // 3)]].T)
     _, place = np.unique(mix(start) + mix(end), return_inverse=True)
     partner = paired(place, start < end)
-    joined = partner >= 0
+    # A face with a collapsed edge may lie against itself, but no cut could ever part it again.
+    face = topology.triangle_face[loose % topology.twin.shape[1]]
+    joined = (partner >= 0) & (face != face[partner])
     if not joined.any():
         return topology.twin
     twin = twin.copy()

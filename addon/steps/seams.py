@@ -12,7 +12,7 @@ from ..kernels.mesh import SEAM, SHARP, Attribute, Cuts, Mesh
 from .settings import setting
 from .step import Job, Read, Step, material_faces, material_index, numbers_on
 
-_LEAST_STRETCH, _MOST_STRETCH = 0.001, 0.1  # at the two ends of the slider
+_LEAST_STRETCH, _MOST_STRETCH = 0.002, 0.05  # at the two ends of the slider
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,7 +37,7 @@ class Seams(Step):
     )
     stretch: float = setting(
         0.5,
-        "How much stretch automatic seams allow: 0 gives many exact islands, 1 a few stretched ones",
+        "The stretch that automatic seams allow: 0 gives many exact islands, 1 fewer and larger",
         limits=(0, 1),
         unit="factor",
         needs="auto",

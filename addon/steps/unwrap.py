@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from ..kernels.flatten.valid import Flattening
+from ..kernels.flatten.valid import LEEWAY, Flattening
 from ..kernels.mesh import SEAM, Cuts, Mesh
 from ..kernels.unwrap import unwrap
 from .settings import setting
 from .step import Job, UvStep, uv_maps
-
-_LEEWAY = 2.5  # automatic seams only estimate stretch; an island is cut again at this multiple
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +31,7 @@ class Unwrap(UvStep):
 
     second_channel: bool = setting(
         False,
-        "Give a mesh without UV maps a first one too, since engines take the second as the lightmap",
+        "Give a mesh without UV maps a first one too: engines take the second as the lightmap",
         label="Never the First Map",
         advanced=True,
     )
@@ -43,7 +41,7 @@ class Unwrap(UvStep):
         cuts = mesh.cuts or Cuts(mesh.edge_flags(SEAM))
         wanted = Flattening(self.keep == "areas", self.straighten)
         if cuts.stretch is not None:
-            wanted = replace(wanted, most_stretch=1 + _LEEWAY * cuts.stretch)
+            wanted = replace(wanted, most_stretch=1 + LEEWAY * cuts.stretch)
         pins = mesh.pins.get(self.map_name(mesh))
         layout, added, loosened = unwrap(
             self.layout(mesh, create=True), cuts.edges, pins, wanted, job.cache

@@ -28,7 +28,7 @@ def through_assimp(path):
 def test_every_format_in_a_tree(tmp_path):
     folder = tmp_path / "in" / "naïve 模型"
     folder.mkdir(parents=True)
-    add("cylinder", vertices=8)
+    add("cylinder", vertices=8).data.shade_smooth()
     bpy.ops.export_scene.fbx(filepath=str(folder / "a.fbx"))
     bpy.ops.export_scene.gltf(filepath=str(folder / "b.glb"))
     bpy.ops.export_scene.gltf(filepath=str(folder / "c.gltf"), export_format="GLTF_SEPARATE")

@@ -16,8 +16,10 @@ TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 
 FROM_THE_ZIP = """
 import sys, bpy
 archive, out = sys.argv[1:]
-bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
+install = bpy.ops.extensions.package_install_files
+install(filepath=archive, repo="user_default", enable_on_install=True)
 assert "scipy" not in sys.modules
+sys.path.sort(key=lambda folder: "extensions" not in folder)  # ahead of the tests' own SciPy
 bpy.context.object.modifiers.new("Subdivision", "SUBSURF")
 bpy.ops.texel_stack.use_preset(preset="atlas")
 bpy.ops.export_scene.fbx(filepath=out)

@@ -59,7 +59,7 @@ def test_files_as_editors_save_them(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [(b"{", "line 1"), (b"[" * 100_000, "recursion"), (b'{"steps": [], "steps": []}', "given twice"),
+    [(b"{", "line 1"), (b"[" * 100_000, "recursion"), (b'{"a": 1, "a": 2}', "given twice"),
      (b" " * (2 << 20), "at most 1 MB"), (b'{"\xff"}', "decode")],
     ids=range(5),
 )  # fmt: skip

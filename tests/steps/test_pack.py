@@ -279,7 +279,8 @@ def test_members_must_agree_and_must_all_work(props):
 
 
 def test_the_one_shot_can_pack_objects_together():
-    objects = [add("cube", uvs=True), add("cylinder", uvs=True, location=(5, 0, 0))]
+    objects = [add("cube"), add("cylinder", location=(5, 0, 0))]
     select(*objects)
+    bpy.ops.texel_stack.unwrap()
     bpy.ops.texel_stack.pack(atlas="Both")
     assert_one_atlas(*objects)

@@ -99,8 +99,13 @@ def test_keeping_angles_or_areas():
 
 def test_a_deep_bowl_is_refined_not_cut():
     result = unwrapped(shapes.dome(20, 3))
+    peer = from_faces(*shapes.dome(20, 3))
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.uv.unwrap(method="MINIMUM_STRETCH", iterations=50)
+    bpy.ops.object.mode_set(mode="OBJECT")
     assert result.islands == 1
-    assert result.stretch < 1.15
+    assert result.stretch < 1.02 * own(peer).stretch
 
 
 @pytest.mark.parametrize("mesh", [shapes.saddle(20, 1), shapes.dome(20)], ids=["saddle", "dome"])
@@ -127,18 +132,19 @@ def test_straighten_makes_a_rectangle_of_a_road():
 
 
 def test_straighten_leaves_other_islands_alone():
-    obj = add("monkey")
+    obj = add("ico_sphere")
     plain = shown(stacked(obj, GIVEN))
     result = shown(stacked(obj, [GIVEN[0], {"type": "unwrap", "straighten": True}]))
     assert np.array_equal(plain.uv, result.uv)
 
 
 def pin(obj, targets):
-    layer = obj.data.uv_layers.active or obj.data.uv_layers.new(do_init=False)
-    for corner in obj.data.loops:
-        if corner.vertex_index in targets:
-            layer.data[corner.index].uv = targets[corner.vertex_index]
-            layer.data[corner.index].pin_uv = True
+    """Through attributes, since `pin_uv` makes a layer of garbage in Blender 4.5."""
+    vertices = values(obj.data.loops, "vertex_index", dtype="i").ravel()
+    uv = [targets.get(vertex, (0, 0)) for vertex in vertices]
+    obj.data.uv_layers.new().uv.foreach_set("vector", np.ravel(uv).astype("f"))
+    pins = obj.data.attributes.new(".pn.UVMap", "BOOLEAN", "CORNER")
+    pins.data.foreach_set("value", np.isin(vertices, list(targets)))
     obj.data.update()
 
 

@@ -13,8 +13,10 @@ import numpy as np
 ROOT = Path(__file__).parents[2]
 sys.path[:0] = [str(ROOT / "tests"), str(ROOT / "scripts"), str(ROOT / "build" / "site")]
 import scenes  # noqa: E402
+import shapes  # noqa: E402
 import texel_stack  # noqa: E402
 from texel_stack import api  # noqa: E402
+from texel_stack.blender.upkeep import state_of  # noqa: E402
 
 SCENARIO, FOLDER = sys.argv[sys.argv.index("--") + 1 :]
 
@@ -78,7 +80,7 @@ def steps():
 def panel():
     yield from open_tab()
     yield from screenshot("empty")
-    yield from click(130, 120)
+    yield from click(130, 100)
     assert steps() == ["seams", "unwrap", "pack"], "the Atlas button"
     atlas = scenes.shown(bpy.context.object)
     atlas.assert_valid()
@@ -86,16 +88,17 @@ def panel():
     for slot in bpy.context.object.texel_stack.steps:
         slot.expanded = False
     bpy.ops.ed.undo_push()
+    region("UI").tag_redraw()
     yield from screenshot("collapsed")
-    yield from click(210, 172)
+    yield from click(206, 168)
     assert not bpy.context.object.texel_stack.steps[2].settings.enabled, "Pack's check box"
     assert scenes.shown(bpy.context.object).coverage != atlas.coverage
-    yield from click(232, 172)
+    yield from click(230, 168)
     assert steps() == ["seams", "unwrap"], "Pack's X"
     for _ in range(2):
         yield from key("Z", ctrl=True)
     assert np.array_equal(scenes.shown(bpy.context.object).uv, atlas.uv), "undo"
-    yield from click(100, 48)
+    yield from click(100, 53)
     yield from screenshot("add_step")
     window().event_simulate("T", "PRESS", unicode="t", x=region("UI").x + 100, y=700)
     yield
@@ -168,6 +171,52 @@ def render():
     yield
     assert sizes == [96], "the render got a result for its own level"
     assert abs(scenes.shown(obj).density() - 300) < 0.1
+
+
+def heavy_stack(effort):
+    obj = scenes.from_faces(*shapes.stars(150, 0))
+    api.set_recipe(obj, {"steps": [{"type": "unwrap"}, {"type": "pack", "effort": effort}]})
+    return obj
+
+
+def coverage(obj):
+    """Of what the viewport shows now. Asking Blender for an update would be a script's doing."""
+    evaluated = obj.evaluated_get(bpy.context.view_layer.depsgraph)
+    return scenes.judged(evaluated.data, evaluated.matrix_world).coverage
+
+
+def dragging():
+    obj = heavy_stack("good")
+    yield
+    final = coverage(obj)
+    yield from key("S")
+    yield from key("X")
+    yield from key("TWO")
+    assert state_of(obj).draft
+    assert coverage(obj) < 0.9 * final
+    yield from key("RET")
+    for _ in range(4):
+        yield
+    assert not state_of(obj).draft
+    assert coverage(obj) == scenes.cold(obj).coverage
+
+
+def best():
+    obj = heavy_stack("best")
+    yield from open_tab()
+    assert state_of(obj).draft
+    assert window().modal_operators.keys() == ["TEXEL_STACK_OT_finish"]
+    yield from screenshot("progress")
+    yield from key("ESC")
+    assert api.get_recipe(obj)["steps"][1]["effort"] == "good"
+    assert not state_of(obj).draft
+    good = coverage(obj)
+    assert good == scenes.cold(obj).coverage
+    obj.texel_stack.steps[1].settings.effort = "best"
+    yield
+    while state_of(obj).draft:
+        yield
+    assert coverage(obj) > good
 
 
 def readme():

@@ -10,7 +10,9 @@ import pytest
 HERE = Path(__file__).parent
 
 
-@pytest.mark.parametrize("scenario", ["panel", "editing", "search", "idle", "render", "readme"])
+@pytest.mark.parametrize(
+    "scenario", ["panel", "editing", "search", "idle", "render", "dragging", "best", "readme"]
+)
 def test_in_a_window(scenario, tmp_path):
     folder = HERE.parents[1] / "build" / "window" / scenario
     shutil.rmtree(folder, ignore_errors=True)

@@ -20,7 +20,7 @@ _LOCAL = 5.0  # how many times the allowed stretch the smaller chart may take al
 _FILL = 0.75  # the least `Moments.fill` to which a chart may sprawl
 _CLOSED = 1e-4  # of a seam's length: a gap this small is none
 _DART = 0.25  # of its length: the widest gap at which a dart on smooth ground is closed
-_FIRM = 0.2  # of the smaller chart's outline: a seam this long makes no tendril
+_FIRM = 0.15  # of the smaller chart's outline: a seam this long makes no tendril
 _RAGGED = 1.1  # the outline, over that of a like rectangle, that a looser seam may leave
 _TRIFLE = 0.02  # of the stretch that a chart has to spare
 
@@ -54,6 +54,7 @@ def _scores(cloth: Cloth, seams: Seams, stretch: float) -> Floats:
     shows = seams.worth / seams.length
     allowed = stretch * np.minimum(joined.area, _LOCAL * mover.area) * np.minimum(shows, 2) ** 3
     fits = seams.strain < np.minimum(allowed, np.maximum(spare, 0)) + (_CLOSED * seams.length) ** 2
+    fits &= ~seams.pinched
     fill, before = joined.fill(), host.fill()
     # Area moments hardly feel a thin tendril, but the length of the outline does.
     perimeter = cloth.perimeter()
@@ -71,7 +72,7 @@ def _darts(cloth: Cloth, seams: Seams, stretch: float) -> Indices:
     shows = np.where(seams.opening < 0, 1, np.minimum(seams.worth / seams.length, 2) ** 3)
     narrow = seams.strain < np.minimum((_DART * seams.length) ** 2, spare / 2) * shows
     trifling = seams.strain < np.maximum(_TRIFLE * spare * shows**2, (_CLOSED * seams.length) ** 2)
-    return np.flatnonzero((seams.mover == seams.host) & (narrow | trifling))
+    return np.flatnonzero((seams.mover == seams.host) & (narrow | trifling) & ~seams.pinched)
 
 
 def _matched(seams: Seams, score: Floats, charts: int) -> Indices:

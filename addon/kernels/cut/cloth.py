@@ -26,6 +26,9 @@ from ..topology import following
 from .cost import visibility
 from .moments import Moments
 
+_CREASE = 0.5  # the visibility below which a side lies in a crease
+_GIVE = 0.35  # of the width of the patches beside it
+
 
 class Seams(NamedTuple):
     """Runs of sides between the same two charts, each seen from the smaller, which would move.
@@ -41,6 +44,7 @@ class Seams(NamedTuple):
     shift: Points
     strain: Floats  # the mean square gap once moved, which is about stretch times area
     opening: Floats  # the mean gap; negative where the sides overlap
+    pinched: Mask  # closing it would crumple a narrow face beside a crease
     length: Floats
     worth: Floats  # visible length
 
@@ -70,6 +74,10 @@ class Cloth:
         self._start, self._end = corner.ravel()[side], following(corner).ravel()[side]
         self._length, self._jitter = metric.length.ravel()[side], surface.jitter_at(side)
         self._worth = self._length * visibility(surface, side) * (1 + 0.002 * self._jitter)
+        width = (2 * self.shape.area / self.perimeter())[self._chart]
+        # The widest gap that each side can close. Smooth ground spreads it over many patches.
+        hidden = self._worth < _CREASE * self._length
+        self._give = np.where(hidden, _GIVE * np.minimum(width, width[self._twin]), np.inf)
         self._refused = np.zeros(len(side), bool)
 
     def open_sides(self) -> Indices:
@@ -111,10 +119,11 @@ class Cloth:
         turn = np.where(mover == host, 1, unit(facing))
         shift = np.where(mover == host, 0, q_mean - turn * p_mean)
         gap = q - p * turn[run] - shift[run]
-        strain = mean(squared(gap) + squared(dp * turn[run] - dq) / 12)
+        miss = squared(gap) + squared(dp * turn[run] - dq) / 12
+        strain, pinched = mean(miss), marked(run[miss > self._give[sides] ** 2], count)
         opening = np.bincount(run, cross(gap, dq), count) / length
         worth = np.bincount(run, self._worth[sides], count)
-        return Seams(sides, run, mover, host, turn, shift, strain, opening, length, worth)
+        return Seams(sides, run, mover, host, turn, shift, strain, opening, pinched, length, worth)
 
     def sew(self, seams: Seams, joins: Indices, score: Floats, darts: Indices) -> None:
         """Close the darts, and make those joins that cause no overlap. No host may also move."""
@@ -203,7 +212,7 @@ class Cloth:
             self._chart[kept],
             self._refused[kept],
         )
-        self._start, self._end = self._start[kept], self._end[kept]
+        self._start, self._end, self._give = self._start[kept], self._end[kept], self._give[kept]
         self._length, self._worth, self._jitter = (
             self._length[kept],
             self._worth[kept],

@@ -12,7 +12,7 @@ from ..surface import Surface
 from .laplacian import Laplacian
 from .metric import Metric
 
-_SOFTNESS = (0.3, 0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.04, 0.03, 0.02)  # one iteration each
+_SOFTNESS = (0.2, 0.1, 0.05, 0.05, 0.03, 0.03, 0.02, 0.02, 0.01, 0.01)  # one iteration each
 _STEPS = (2.0, 1.0, 0.4, 0.1, 0.02)
 _CRUSHED = 0.03  # of its area
 _WORTHWHILE = 0.002  # of its energy: an island that an iteration gains less is done
@@ -85,13 +85,15 @@ class _Energy:
         self._root = np.sqrt(determinant**2 + softness**2)
         # The reciprocal of (determinant + root) / 2, in the form that is exact for large flips.
         self._inverse = 2 * (self._root - determinant) / softness**2
-        self.density: Floats = self._norm * (1 + self._inverse**2)
+        # Without this pad, a triangle could shed all its energy by shrinking to a point.
+        self._padded = self._norm + softness
+        self.density: Floats = self._norm + self._padded * self._inverse**2
 
     def gradient(self) -> tuple[Points, Points]:
         plain = 1 + self._inverse**2
-        barrier = 2 * self._norm * self._inverse**2 / self._root
+        barrier = 2 * self._padded * self._inverse**2 / self._root
         return self._turn * (plain - barrier), self._shear * (plain + barrier)
 
     def stiffness(self) -> Floats:
-        curving = 2 * (self._norm * self._inverse / self._root) ** 2
+        curving = 2 * self._norm * self._padded * (self._inverse / self._root) ** 2
         return np.minimum(1 + self._inverse**2 + curving, _STIFFEST)

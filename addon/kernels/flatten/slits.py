@@ -16,12 +16,12 @@ from .metric import Metric
 _SAME = 1e-4  # of a triangle's height: sides this close are one
 _REACH = 0.5  # of a triangle's height: how deep an overlap can simply be pushed apart
 _OPENING = 0.02  # of a triangle's height: how far a mended slit stands open
-_DEEPEST = 0.4  # of an island's width: a deeper overlap is not a slit's
+_DEEPEST = 0.9  # of an island's width: a deeper overlap is not a slit's
 _NARROW = 0.1  # of its length: a gap that may close once the slits around it are shut
 
 
 def shut_slits(surface: Surface, metric: Metric, uv: Points) -> tuple[Surface, Mask]:
-    """The surface with its slits shut in the islands where some overlap deeply, and those islands."""
+    """The surface with slits shut in the islands where some overlap deeply, and those islands."""
     place, count = surface.border_places
     start, end = surface.border_wedges
     island, islands = surface.wedge_island[start], surface.islands[1]
@@ -31,8 +31,8 @@ def shut_slits(surface: Surface, metric: Metric, uv: Points) -> tuple[Surface, M
     _, edge = np.unique(
         np.minimum(place, after) * count + np.maximum(place, after), return_inverse=True
     )
-    mate = paired(edge, place < after)
-    sides = np.flatnonzero(mate >= 0)
+    mate, triangle = paired(edge, place < after), surface.border % surface.size
+    sides = np.flatnonzero((mate >= 0) & (triangle != triangle[mate]))
     start, end, mate = start[sides], end[sides], mate[sides]
     along = uv[end] - uv[start]
     gap = uv[surface.border_wedges[1][mate]] - uv[start]

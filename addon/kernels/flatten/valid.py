@@ -20,7 +20,9 @@ from .relax import relax
 from .slits import eased_slits, shut_slits
 from .straighten import grid_lengths
 
+LEEWAY = 2.5  # charts only estimate their stretch, and are cut again at this multiple
 _OWN_CUTS = 0.01  # the stretch allowed to charts that the user did not ask for
+_SHUTTING = 0.03  # the stretch that it is worth to shut a slit rather than cut the island
 _WORTH_REFINING = 1.04
 _FAR_GONE = 1.2  # an island that stretches more needs charts, not just halving
 _SMOOTH_ATTEMPTS = 6  # smoothing can undo a tiny cut, so later attempts go without
@@ -51,11 +53,14 @@ def flatten(surface: Surface, wanted: Flattening) -> Flat:
     size = surface.size
     flat = Flat(np.zeros((3, size), complex), np.zeros((3, size), bool), np.zeros(size, np.intp))
     todo = np.arange(size)
-    surface = _cut_where(surface, closed_islands(surface), _charts)
+    closed = closed_islands(surface)
+    limit = np.where(closed, min(wanted.most_stretch, 1 + LEEWAY * _OWN_CUTS), wanted.most_stretch)
+    limit = limit[surface.islands[0]]
+    surface = _cut_where(surface, closed, _charts)
     for attempt in attempts():
         surface, metric = _opened(surface, wanted)
         uv, stretch = _solved(surface, metric, wanted)
-        island, faulty = surface.islands[0], stretch > wanted.most_stretch
+        island, faulty = surface.islands[0], stretch > limit[todo[group_first(*surface.islands)]]
         if not faulty.all():
             done, part = surface.of_islands(~faulty)
             _separate(
@@ -107,7 +112,7 @@ def _solved(surface: Surface, metric: Metric, wanted: Flattening) -> tuple[Point
         mended = _spread(shut, metric, wanted)[0][shut.wedges[0].ravel()[part.wedge_side]]
         mended = eased_slits(part, metric, mended, reopen=np.ones(part.islands[1], bool))
         quality = soundness(part, metric, mended)
-        better = quality < np.minimum(stretch[chosen] + 0.01, wanted.most_stretch)
+        better = quality < np.minimum(stretch[chosen] + _SHUTTING, wanted.most_stretch)
         wedges = np.flatnonzero(chosen[surface.wedge_island])
         uv[wedges] = np.where(better[part.wedge_island], mended, uv[wedges])
         stretch[chosen] = np.where(better, quality, stretch[chosen])

@@ -46,7 +46,7 @@ class BoxPacker:
     def _rows(
         self, along: list[float], depth: list[float], area: tuple[int, int], tiles: int
     ) -> list[tuple[int, float, float, bool, int]] | None:
-        # A free rectangle: its breadth, its length, its corner, whether its length runs up, its tile.
+        # A free rectangle: breadth, length, corner, whether its length runs up, and tile.
         free: list[tuple[float, float, float, float, bool, int]] = []
         may_turn, smallest = self._may_turn, -max(depth)
 

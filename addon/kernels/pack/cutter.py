@@ -16,7 +16,7 @@ from .orient import box_turns
 from .shapes import Sheet
 
 _LONGEST = 0.95  # of the texture's side
-_PIECE = 0.7  # the length that an overlong island is cut to
+_PIECE = 0.87  # the length that an overlong island is cut to
 _ROUNDS = 4
 _CRUMB = 0.05  # of a piece's area
 _HOLLOW = 0.7  # of its box: an island that fills less is halved,
@@ -24,7 +24,7 @@ _WASTE = 0.04  # if the rest of the box is this much of the texture
 
 
 def cut_awkward(layout: Layout, scale: Floats, sheet: Sheet, may_turn: bool) -> Layout:
-    """The layout with awkward islands in pieces, or itself. Each will be packed at about `scale`."""
+    """The layout with awkward islands in pieces, or itself. Each is packed at about `scale`."""
     islands, geometry = layout.islands, layout.geometry
     low, high = layout.bounds()
     area = islands.sums(layout.signed_area) * scale**2
@@ -90,4 +90,6 @@ def _pieces(size: Points, area: Floats, sheet: Sheet, may_turn: bool) -> Floats:
         length = np.maximum(size.real, size.imag) / max(sheet.width, sheet.height)
     box = size.real * size.imag
     hollow = (box - area > _WASTE * sheet.width * sheet.height) & (area < _HOLLOW * box)
-    return np.where(length > _LONGEST, np.ceil(length / _PIECE), np.where(hollow, 2, 1))
+    return np.where(
+        length > _LONGEST, np.maximum(np.round(length / _PIECE), 2), np.where(hollow, 2, 1)
+    )
