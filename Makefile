@@ -21,7 +21,7 @@ lint: $(VENV)/.lint
 build: $(VENV)/.test
 	$(BIN)/python scripts/build.py dist
 
-bench: $(VENV)/.bench
+bench: $(VENV)/.test
 	$(BIN)/python scripts/bench.py
 
 docs: $(VENV)/.test

@@ -60,7 +60,8 @@ def build(platform: str, folder: Path) -> Path:
         (stage / "blender_manifest.toml").write_text(
             added + (ROOT / "blender_manifest.toml").read_text()
         )
-        tool = Path(bpy.utils.system_resource("SCRIPTS"), "addons_core/bl_pkg/cli/blender_ext.py")
+        scripts = bpy.utils.system_resource("SCRIPTS")  # type: ignore[attr-defined]
+        tool = Path(scripts, "addons_core/bl_pkg/cli/blender_ext.py")
         command = [sys.executable, str(tool), "build", "--source-dir", str(stage)]
         subprocess.run([*command, "--output-filepath", str(target)], check=True)
     return target

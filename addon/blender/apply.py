@@ -6,7 +6,7 @@ import bpy
 
 from ..errors import TexelStackError
 from ..stack.recipe import Recipe
-from . import carrier, in_place
+from . import carrier, context, in_place
 from .buffers import read_attribute, read_topology, write_attribute
 from .carrier_nodes import private
 from .modes import evaluated, object_mode, overridden
@@ -77,8 +77,8 @@ def _apply_beside_shape_keys(obj: Any) -> None:
 def _convert(obj: Any) -> None:
     """Only Blender's Convert can make a mesh of a curve. It applies every modifier."""
     with evaluated([obj]):
-        selection = {"selected_objects": [obj], "selected_editable_objects": [obj]}
-        base = [(each, each.select_get()) for each in bpy.context.view_layer.objects]
+        selection: dict[str, Any] = {"selected_objects": [obj], "selected_editable_objects": [obj]}
+        base = [(each, each.select_get()) for each in context.view_layer().objects]
         for each, _ in base:
             each.select_set(each == obj)
         try:

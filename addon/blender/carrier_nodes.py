@@ -80,7 +80,7 @@ def open_gates() -> None:
     """Let taps run. They depend on an object that is never saved, so only with the add-on."""
     for tree in bpy.data.node_groups:
         if group_key(tree) == _REVISION + "tap":
-            socket = tree.nodes["Gate"].inputs["Object"]
+            socket: Any = tree.nodes["Gate"].inputs["Object"]
             if socket.default_value != (gate := _gate()):
                 socket.default_value = gate
 

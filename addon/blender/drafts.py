@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from . import deferred
+from . import context, deferred
 from .properties import has_steps, read_recipe
 from .upkeep import state_of
 
@@ -42,7 +42,7 @@ def finish() -> None:
     if objects := drafted():
         for obj in objects:
             obj.update_tag(refresh={"OBJECT"})
-        bpy.context.view_layer.update()
+        context.view_layer().update()
 
 
 def _finish_in_window() -> None:

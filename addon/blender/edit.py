@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..errors import TexelStackError
@@ -12,7 +11,7 @@ from ..kernels.work import Work
 from ..stack.evaluate import Memory, Task, evaluate_all
 from ..stack.recipe import Recipe
 from ..steps.step import Step
-from . import in_place
+from . import context, in_place
 from .buffers import (
     linear_of,
     material_names,
@@ -33,7 +32,7 @@ def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[di
         obj: "Its mesh is linked from another file" for obj in owners if not obj.data.is_editable
     }
     with object_mode():
-        bpy.context.view_layer.update()
+        context.view_layer().update()
         meshes = {obj: _read(obj, step, selected_faces) for obj in owners if obj not in failures}
         if selected_faces and not any(np.any(mesh.selection) for mesh in meshes.values()):
             raise TexelStackError("Select the faces to work on")
@@ -49,7 +48,7 @@ def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[di
 def _read(obj: Any, step: Step, selected_faces: bool) -> Mesh:
     data = obj.data
     source = in_place.original_source(data, Recipe((step,)))
-    mesh = source.placed(linear_of(obj, bpy.context.scene), material_names(obj, data))
+    mesh = source.placed(linear_of(obj, context.scene()), material_names(obj, data))
     if not selected_faces:
         return mesh
     selected = read_attribute(data, ".select_poly")

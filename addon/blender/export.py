@@ -16,7 +16,7 @@ from .modes import evaluated, object_mode
 
 
 def export(objects: Iterable[bpy.types.Object], path: Path, engine: str) -> None:
-    """Write the objects and the armatures that deform them. On any fault, nothing is written."""
+    """Write the objects and their armatures. On any fault, nothing is written."""
     if engine not in ENGINES:
         raise TexelStackError(f'There is no engine "{engine}". Use one of {", ".join(ENGINES)}')
     if path.suffix.lower() != ".fbx":

@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ..errors import TexelStackError
+from . import context
 
 _IMPORTERS: dict[str, tuple[str, str, dict[str, Any]]] = {
     ".fbx": ("import_scene", "fbx", {}),
@@ -22,7 +23,7 @@ def load(path: Path) -> list[bpy.types.Object]:
     try:
         if path.suffix.lower() == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
-            active = bpy.context.view_layer.objects.active
+            active = context.view_layer().objects.active
             if active and active.mode != "OBJECT":
                 bpy.ops.object.mode_set(mode="OBJECT")
         else:
@@ -31,8 +32,8 @@ def load(path: Path) -> list[bpy.types.Object]:
             getattr(getattr(bpy.ops, group), name)(filepath=str(path), **options)
     except RuntimeError as fault:
         raise TexelStackError(f"Blender could not read it: {cause_of(fault)}") from fault
-    bpy.context.view_layer.update()
-    return [obj for obj in bpy.context.view_layer.objects if obj.visible_get()]
+    context.view_layer().update()
+    return [obj for obj in context.view_layer().objects if obj.visible_get()]
 
 
 def cause_of(fault: Exception) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Set
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
-from . import deferred, drafts
+from . import context, deferred, drafts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
 from .properties import has_steps
@@ -27,7 +26,6 @@ def resync() -> None:
         obj.update_tag(refresh={"DATA"})
 
 
-@persistent
 def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
     if _rendering():
         return
@@ -52,6 +50,7 @@ def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
 def _tend_objects(objects: Set[str] = frozenset(), meshes: Set[str] = frozenset()) -> None:
     """Tend the objects that are new, and those named as edited themselves or by their mesh."""
     due = []
+    obj: Any
     for obj in bpy.data.objects:
         stacked = _known.get(obj.session_uid)
         edited = obj.name in objects or bool(stacked and meshes and obj.data.name in meshes)
@@ -63,13 +62,11 @@ def _tend_objects(objects: Set[str] = frozenset(), meshes: Set[str] = frozenset(
         open_gates()
 
 
-@persistent
 def _after_update(scene: bpy.types.Scene, depsgraph: Any) -> None:
     # A script or a Python exporter that asked for this update has frames beneath this one.
     _refresh_updated(scene, depsgraph, by_user=sys._getframe().f_back is None)
 
 
-@persistent
 def _after_frame_change(scene: bpy.types.Scene, depsgraph: Any) -> None:
     screen = bpy.context.screen
     playing = bool(screen and screen.is_animation_playing)
@@ -81,7 +78,8 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
     if depsgraph.mode == "VIEWPORT" and _rendering():
         deferred.when(lambda: not _rendering(), resync)
         return
-    due, regrouped = [], False
+    due: list[Any] = []
+    regrouped = False
     for update in depsgraph.updates:
         block = update.id
         if isinstance(block, bpy.types.Object):
@@ -96,13 +94,12 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
         due = _stacked()
     if not (due or regrouped):
         return
-    in_window = by_user and not bpy.app.background and depsgraph == bpy.context.view_layer.depsgraph
+    in_window = by_user and not bpy.app.background and depsgraph == context.view_layer().depsgraph
     drafted = refresh(due, depsgraph, regrouped, in_window, in_window and drafts.is_dragging())
     if in_window:
         drafts.note_edit(drafted)
 
 
-@persistent
 def _after_load(*_: Any) -> None:
     forget()
     _unit_scales.clear()
@@ -112,12 +109,10 @@ def _after_load(*_: Any) -> None:
         obj.update_tag(refresh={"OBJECT"})
 
 
-@persistent
 def _after_undo(*_: Any) -> None:
     _known.clear()
 
 
-@persistent
 def _before_save(*_: Any) -> None:
     if _stacked() and not _rendering():
         bpy.context.evaluated_depsgraph_get()
@@ -151,7 +146,7 @@ _HANDLERS = (
 def register() -> None:
     """Start following edits."""
     for event, handler in _HANDLERS:
-        getattr(bpy.app.handlers, event).append(handler)
+        getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
     # While Blender enables an add-on, the file's data is out of reach.
     if isinstance(bpy.data, bpy.types.BlendData):
         _after_load()

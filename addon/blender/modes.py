@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..errors import TexelStackError
-from . import carrier
+from . import carrier, context
 from .refresh import teammates
 from .upkeep import state_of, tend
 
@@ -15,7 +15,7 @@ from .upkeep import state_of, tend
 @contextmanager
 def object_mode() -> Iterator[None]:
     """Leave Edit Mode or a paint mode for a while."""
-    active = bpy.context.view_layer.objects.active
+    active = context.view_layer().objects.active
     mode: Any = active.mode if active else "OBJECT"
     if mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
@@ -43,8 +43,8 @@ def evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[bpy.types.Depsgra
 
     Raises TexelStackError if a stack fails.
     """
-    view_layer, root = bpy.context.view_layer, bpy.context.scene.collection
-    objects = teammates(objects, bpy.context.scene)
+    view_layer, root = context.view_layer(), context.scene().collection
+    objects = teammates(objects, context.scene())
     stacked = {obj: modifier for obj in objects if (modifier := carrier.find(obj))}
     shown: list[tuple[Any, str, Any]] = [(obj, "hide_viewport", False) for obj in objects]
     shown += [

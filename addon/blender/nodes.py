@@ -74,6 +74,7 @@ def group_key(tree: Any) -> str:
 
 def shared_group(key: str, build: Callable[[Builder], None]) -> Any:
     """The file's one group for a key, built on first use."""
+    tree: Any
     for tree in bpy.data.node_groups:
         if tree.get(_KEY) == key and not tree.library:
             return tree

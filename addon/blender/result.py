@@ -53,7 +53,7 @@ def own_copy(result: Any) -> bpy.types.Object:
     copy = result.copy()
     copy.data = result.data.copy()
     copy.use_fake_user = False
-    return copy  # type: ignore[no-any-return]
+    return copy
 
 
 def is_result(obj: Any) -> bool:

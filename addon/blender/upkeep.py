@@ -68,12 +68,12 @@ def tend(obj: bpy.types.Object, arm: bool) -> bool:
     `arm` makes the carrier hand over its input even if it sees no change, since nodes cannot
     see pins or which UV map is active.
     """
-    modifier, *copies = list(filter(is_carrier, obj.modifiers)) or [None]
+    modifier = carrier.find(obj)
     if modifier is None:
         if has_steps(obj):  # The user removed the modifier, or converted the object.
             _remove(obj, None)
         return False
-    for copy in copies:
+    for copy in list(filter(is_carrier, obj.modifiers))[1:]:
         obj.modifiers.remove(copy)
     result = _own_result(modifier)
     state = load_state(result)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -88,11 +89,11 @@ class Layout:
         islands = self.islands
         return group_bounds(islands.outline_island, self.points[islands.outline[0]], islands.count)
 
-    def moved(self, factor: Points, shift: Points, **flags: bool) -> Layout:
+    def moved(self, factor: Points, shift: Points, **flags: Any) -> Layout:
         """Each island turned and scaled by a complex factor, then shifted."""
         island = self.islands.corner_island
         points = self.points * np.append(factor, 1)[island] + np.append(shift, 0)[island]
-        return replace(self, points=points, known=replace(self.islands, **flags))  # type: ignore[arg-type]
+        return replace(self, points=points, known=replace(self.islands, **flags))
 
     def outline_area(self) -> float:
         """The islands' area in square pixels, from their outlines alone."""
@@ -106,8 +107,8 @@ class Layout:
         part = replace(self, faces=faces, known=None)
         if self.known is None:
             return part
-        flags = {"aligned": self.known.aligned, "may_cut": self.known.may_cut}
-        return replace(part, known=replace(part.islands, **flags))
+        known = replace(part.islands, aligned=self.known.aligned, may_cut=self.known.may_cut)
+        return replace(part, known=known)
 
     def with_part(self, part: Layout) -> Layout:
         """The layout with the faces of `part` as they are there."""

@@ -64,7 +64,8 @@ class PartCache:
     """Remembers the last results by part. Its size is that of one result."""
 
     def __init__(self) -> None:
-        self._split: tuple[object, Parts] | None = None
+        self._inputs: Sequence[Array] = ()
+        self._parts: Parts | None = None
         self._settings: object = None
         self._keys: Hashes = np.zeros(0, np.uint64)
         self._first: Indices = np.zeros(0, np.intp)
@@ -72,14 +73,10 @@ class PartCache:
 
     def parts(self, geometry: Geometry, faces: Mask, seams: Mask) -> Parts:
         """`Parts.of`, reused while only positions change."""
-        inputs = (geometry.twin, faces, seams)
-        if self._split is not None:
-            (topology, before), parts = self._split  # type: ignore[misc]
-            if topology == geometry.topology.key and all(map(np.array_equal, inputs, before)):
-                return parts
-        parts = Parts.of(geometry, faces, seams)
-        self._split = (geometry.topology.key, inputs), parts
-        return parts
+        inputs = (np.array(geometry.topology.key), geometry.twin, faces, seams)
+        if self._parts is None or not all(map(np.array_equal, inputs, self._inputs)):
+            self._inputs, self._parts = inputs, Parts.of(geometry, faces, seams)
+        return self._parts
 
     def results(
         self,

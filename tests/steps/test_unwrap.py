@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import shapes
-from scenes import UNWRAP, add, cold, from_faces, messages, own, paint, shown, stacked
+from scenes import UNWRAP, add, cold, from_faces, messages, own, paint, shown, stacked, values
 from texel_stack.blender.upkeep import state_of
 
 pytestmark = pytest.mark.usefixtures("scene")

@@ -18,6 +18,7 @@ import texel_stack  # noqa: E402
 from texel_stack import api  # noqa: E402
 from texel_stack.blender.upkeep import state_of  # noqa: E402
 
+KEYS = {" ": "SPACE", ".": "PERIOD", "2": "TWO", "4": "FOUR", "\n": "RET"}
 SCENARIO, FOLDER = sys.argv[sys.argv.index("--") + 1 :]
 
 
@@ -53,9 +54,11 @@ def key(name, **modifiers):
 
 def type_text(text):
     for letter in text:
-        name = "SPACE" if letter == " " else letter.upper()
-        window().event_simulate(name, "PRESS", unicode=letter, x=400, y=400)
+        name = KEYS.get(letter, letter.upper())
+        typed = {} if letter == "\n" else {"unicode": letter}
+        window().event_simulate(name, "PRESS", x=400, y=400, **typed)
         window().event_simulate(name, "RELEASE", x=400, y=400)
+        yield
     yield
 
 
@@ -80,7 +83,7 @@ def steps():
 def panel():
     yield from open_tab()
     yield from screenshot("empty")
-    yield from click(130, 100)
+    yield from click(130, 92)
     assert steps() == ["seams", "unwrap", "pack"], "the Atlas button"
     atlas = scenes.shown(bpy.context.object)
     atlas.assert_valid()
@@ -90,15 +93,15 @@ def panel():
     bpy.ops.ed.undo_push()
     region("UI").tag_redraw()
     yield from screenshot("collapsed")
-    yield from click(206, 168)
+    yield from click(210, 160)
     assert not bpy.context.object.texel_stack.steps[2].settings.enabled, "Pack's check box"
     assert scenes.shown(bpy.context.object).coverage != atlas.coverage
-    yield from click(230, 168)
+    yield from click(234, 160)
     assert steps() == ["seams", "unwrap"], "Pack's X"
     for _ in range(2):
         yield from key("Z", ctrl=True)
     assert np.array_equal(scenes.shown(bpy.context.object).uv, atlas.uv), "undo"
-    yield from click(100, 53)
+    yield from click(100, 45)
     yield from screenshot("add_step")
     window().event_simulate("T", "PRESS", unicode="t", x=region("UI").x + 100, y=700)
     yield
@@ -113,13 +116,12 @@ def editing():
     bpy.ops.ed.undo_push()
     yield from key("TAB")
     yield from key("I")
-    for value in ("PERIOD", "FOUR", "I", "RET"):
-        yield from key(value)
+    yield from type_text(".4i\n")
     yield from key("G")
-    for value in ("Z", "TWO", "RET"):
-        yield from key(value)
+    yield from type_text("z2\n")
     result = scenes.shown(bpy.context.object)
     assert len(result.uv) > 12
+    assert result.xyz[..., 2].max() > 2.9
     assert abs(result.density() - 300) < 0.1
     yield from key("TAB")
     for _ in range(4):
@@ -130,7 +132,7 @@ def editing():
 
 def search():
     yield from key("F3")
-    yield from type_text("texel stack texel density")
+    yield from type_text("texel density")
     yield from screenshot("search")
     yield from key("RET")
     assert abs(scenes.own(bpy.context.object).density() - 512) < 0.1
@@ -190,8 +192,7 @@ def dragging():
     yield
     final = coverage(obj)
     yield from key("S")
-    yield from key("X")
-    yield from key("TWO")
+    yield from type_text("x2")
     assert state_of(obj).draft
     assert coverage(obj) < 0.9 * final
     yield from key("RET")

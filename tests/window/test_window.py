@@ -38,5 +38,6 @@ def test_in_a_window(scenario, tmp_path):
     command += ["--python-exit-code", "1", "--python", HERE / "drive.py", "--", scenario, folder]
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path)}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert "Traceback" not in done.stdout + done.stderr, done.stderr
+    _, failed, trace = (done.stdout + done.stderr).partition("Traceback")
+    assert not failed, trace
     assert (folder / "passed").exists(), done.stderr

@@ -33,7 +33,7 @@ class UsePreset(StackOperator):
         set_stack(context.object, Recipe.load(self.preset))
 
 
-class LoadRecipe(StackOperator, ImportHelper):
+class LoadRecipe(StackOperator, ImportHelper):  # type: ignore[misc]
     """Replace the stack with one from a JSON file"""
 
     bl_idname = "texel_stack.load_recipe"
@@ -43,10 +43,10 @@ class LoadRecipe(StackOperator, ImportHelper):
     filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
 
     def run(self, context: Any) -> None:
-        set_stack(context.object, Recipe.load(Path(bpy.path.abspath(self.filepath))))
+        set_stack(context.object, Recipe.load(Path(bpy.path.abspath(self.properties.filepath))))
 
 
-class SaveRecipe(StackOperator, ExportHelper):
+class SaveRecipe(StackOperator, ExportHelper):  # type: ignore[misc]
     """Save the stack as a JSON file, for other objects and for batch runs"""
 
     bl_idname = "texel_stack.save_recipe"
@@ -59,7 +59,9 @@ class SaveRecipe(StackOperator, ExportHelper):
     def run(self, context: Any) -> None:
         text = json.dumps(read_recipe(context.object).to_data(), indent=2, ensure_ascii=False)
         try:
-            Path(bpy.path.abspath(self.filepath)).write_text(text + "\n", encoding="utf-8")
+            Path(bpy.path.abspath(self.properties.filepath)).write_text(
+                text + "\n", encoding="utf-8"
+            )
         except OSError as fault:
             raise TexelStackError(f"Could not save the recipe: {fault}") from None
 

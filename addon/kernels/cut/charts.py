@@ -16,6 +16,7 @@ from .smooth import smooth_cuts
 
 # The least score that a seam needs in each round, so that the most visible are sewn first.
 _BARS = (0.2,) * 2 + (0.12,) * 3 + (0.06,) * 4 + (0.02,) * 3 + (0.0,) * 14
+USUAL_STRETCH = 0.01
 _LOCAL = 5.0  # how many times the allowed stretch the smaller chart may take alone
 _FILL = 0.75  # the least `Moments.fill` to which a chart may sprawl
 _CLOSED = 1e-4  # of a seam's length: a gap this small is none
@@ -28,7 +29,7 @@ _TRIFLE = 0.02  # of the stretch that a chart has to spare
 def chart_cuts(surface: Surface, stretch: float) -> Mask:
     """(3, triangles) cuts that should keep every island's stretch under 1 + `stretch`."""
     patch = patches(surface)
-    cloth = Cloth(surface, surface.cut(patch != patch[surface.neighbor]))
+    cloth = Cloth(surface, surface.cut(patch != patch[surface.neighbor]), _looseness(stretch))
     seams = None
     for bar in _BARS:
         if seams is None:
@@ -45,6 +46,11 @@ def chart_cuts(surface: Surface, stretch: float) -> Mask:
     return smooth_cuts(surface, surface.mask(cloth.open_sides()))
 
 
+def _looseness(stretch: float) -> float:
+    """Above the usual stretch, tidiness is what keeps charts apart, so its rules give too."""
+    return float(max(stretch / USUAL_STRETCH, 1))
+
+
 def _scores(cloth: Cloth, seams: Seams, stretch: float) -> Floats:
     """How much joining at each seam is worth; zero where it would stretch or sprawl too much."""
     mover, host = cloth.shape.take(seams.mover), cloth.shape.take(seams.host)
@@ -52,7 +58,11 @@ def _scores(cloth: Cloth, seams: Seams, stretch: float) -> Floats:
     spare = stretch * joined.area - cloth.strain[seams.mover] - cloth.strain[seams.host]
     # A seam in a crease hardly shows, so it is not worth bending flat faces to close it.
     shows = seams.worth / seams.length
-    allowed = stretch * np.minimum(joined.area, _LOCAL * mover.area) * np.minimum(shows, 2) ** 3
+    allowed = (
+        stretch
+        * np.minimum(joined.area, _LOCAL * _looseness(stretch) * mover.area)
+        * np.minimum(shows, 2) ** 3
+    )
     fits = seams.strain < np.minimum(allowed, np.maximum(spare, 0)) + (_CLOSED * seams.length) ** 2
     fits &= ~seams.pinched
     fill, before = joined.fill(), host.fill()
@@ -60,8 +70,12 @@ def _scores(cloth: Cloth, seams: Seams, stretch: float) -> Floats:
     perimeter = cloth.perimeter()
     small, large = perimeter[seams.mover], perimeter[seams.host]
     ragged = (small + large - 2 * seams.length) / joined.girth()
-    tidy = (seams.length > _FIRM * small) | (ragged < np.maximum(large / host.girth(), _RAGGED))
-    fits &= (tidy & ((fill > _FILL) | (fill > before)) | (shows > 2)) & (seams.mover != seams.host)
+    tidy = (seams.length > _FIRM / _looseness(stretch) * small) | (
+        ragged < np.maximum(large / host.girth(), _RAGGED)
+    )
+    fits &= (
+        tidy & ((fill > _FILL / _looseness(stretch) ** 0.2) | (fill > before)) | (shows > 2)
+    ) & (seams.mover != seams.host)
     score = seams.worth / small * np.minimum(fill / before, 1) ** 2
     return np.where(fits, score * (1 - 0.9 * np.minimum(seams.strain / allowed, 1)), 0)
 

@@ -56,7 +56,7 @@ class Seams(NamedTuple):
 class Cloth:
     """The outlines of all charts, as arrays over their sides."""
 
-    def __init__(self, surface: Surface, pieces: Surface) -> None:
+    def __init__(self, surface: Surface, pieces: Surface, looseness: float) -> None:
         """`pieces` is the surface cut into the first charts, which must be nearly flat."""
         metric = Metric.of(pieces)
         corner = Unfolding(pieces, metric).corners()
@@ -77,7 +77,9 @@ class Cloth:
         width = (2 * self.shape.area / self.perimeter())[self._chart]
         # The widest gap that each side can close. Smooth ground spreads it over many patches.
         hidden = self._worth < _CREASE * self._length
-        self._give = np.where(hidden, _GIVE * np.minimum(width, width[self._twin]), np.inf)
+        self._give = np.where(
+            hidden, _GIVE * looseness**0.5 * np.minimum(width, width[self._twin]), np.inf
+        )
         self._refused = np.zeros(len(side), bool)
 
     def open_sides(self) -> Indices:

@@ -29,14 +29,14 @@ def patches(surface: Surface) -> Indices:
         shared *= 1 + 10 * surface.avoid.ravel()[sides[smooth]]
     sums = np.vstack([surface.normal, np.sqrt(dot3(surface.normal, surface.normal))])
     sums = np.stack([np.bincount(patch, row, count) for row in sums])
-    renamed = np.arange(count)
+    renamed: Indices = np.arange(count)
 
     for _ in range(_ROUNDS):
         apart = a != b
         pairs, pair = np.unique(
             np.minimum(a, b)[apart] * count + np.maximum(a, b)[apart], return_inverse=True
         )
-        (a, b), shared = np.divmod(pairs, count), np.bincount(pair, shared[apart])
+        a, b, shared = pairs // count, pairs % count, np.bincount(pair, shared[apart])
         length = np.sqrt(dot3(sums, sums)) + TINY
         normal, growing = sums[:3] / length, length > _FLAT * sums[3]
         cosine = dot3(normal.take(a, axis=1), normal.take(b, axis=1))

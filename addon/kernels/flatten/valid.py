@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Indices, Mask, Points, group_first, marked, order_by, spread
-from ..cut.charts import chart_cuts
+from ..cut.charts import USUAL_STRETCH, chart_cuts
 from ..cut.handles import closed_islands, needs_opening, opening_cuts
 from ..cut.split import far_ends, split_cuts
 from ..surface import Surface
@@ -21,7 +21,6 @@ from .slits import eased_slits, shut_slits
 from .straighten import grid_lengths
 
 LEEWAY = 2.5  # charts only estimate their stretch, and are cut again at this multiple
-_OWN_CUTS = 0.01  # the stretch allowed to charts that the user did not ask for
 _SHUTTING = 0.03  # the stretch that it is worth to shut a slit rather than cut the island
 _WORTH_REFINING = 1.04
 _FAR_GONE = 1.2  # an island that stretches more needs charts, not just halving
@@ -54,7 +53,9 @@ def flatten(surface: Surface, wanted: Flattening) -> Flat:
     flat = Flat(np.zeros((3, size), complex), np.zeros((3, size), bool), np.zeros(size, np.intp))
     todo = np.arange(size)
     closed = closed_islands(surface)
-    limit = np.where(closed, min(wanted.most_stretch, 1 + LEEWAY * _OWN_CUTS), wanted.most_stretch)
+    limit = np.where(
+        closed, min(wanted.most_stretch, 1 + LEEWAY * USUAL_STRETCH), wanted.most_stretch
+    )
     limit = limit[surface.islands[0]]
     surface = _cut_where(surface, closed, _charts)
     for attempt in attempts():
@@ -75,7 +76,7 @@ def flatten(surface: Surface, wanted: Flattening) -> Flat:
 
 
 def _charts(surface: Surface) -> Mask:
-    return chart_cuts(surface, _OWN_CUTS)
+    return chart_cuts(surface, USUAL_STRETCH)
 
 
 def _cut_where(surface: Surface, islands: Mask, cutter: Callable[[Surface], Mask]) -> Surface:

@@ -81,7 +81,8 @@ class Gravel:
             if not _runs(free, shifts):
                 continue
             free = reduce(and_, rows[y : y + height])
-            fitting, taken = _runs(free, shifts), {}
+            fitting = _runs(free, shifts)
+            taken: dict[int, int] = {}  # bits, by the height of their boxes
             while fitting:
                 x = (fitting & -fitting).bit_length() - 1
                 run = free >> x

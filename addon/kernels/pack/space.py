@@ -45,7 +45,7 @@ class Poses(NamedTuple):
     start: Indices
     length: Indices
     first: Indices  # (poses,)
-    count: Indices
+    spans: Indices
     rows: Indices
     anchor: Indices  # a span that few places can hold
     lift: Floats  # what a pose adds to the cost of a place, in rows
@@ -84,7 +84,7 @@ class FreeSpace:
         found = self._lowest(poses, smallness) or self._lowest(poses, np.inf)
         if found:
             pose, place = found
-            spans = slice(poses.first[pose], poses.first[pose] + poses.count[pose])
+            spans = slice(poses.first[pose], poses.first[pose] + poses.spans[pose])
             self._occupy(
                 poses.start[spans] + place, poses.start[spans] + poses.length[spans] + place
             )
@@ -98,8 +98,8 @@ class FreeSpace:
         at a time thin out all candidates, while the best few are checked against every span.
         """
         state, awake = self._candidates(poses, smallness)
-        fractions = _fractions(max(int(poses.count.max()) - 1, 1).bit_length())
-        spans = poses.first + (fractions * poses.count).astype(np.intp)
+        fractions = _fractions(max(int(poses.spans.max()) - 1, 1).bit_length())
+        spans = poses.first + (fractions * poses.spans).astype(np.intp)
         begin = poses.start[spans]
         finish = begin + poses.length[spans]
         total, cursor = len(spans), 0

@@ -1,0 +1,15 @@
+"""Blender's context. Its members may be None only where none of our code runs."""
+
+from typing import Any
+
+import bpy
+
+
+def view_layer() -> Any:
+    """The view layer being edited."""
+    return bpy.context.view_layer
+
+
+def scene() -> Any:
+    """The scene being edited."""
+    return bpy.context.scene

@@ -1,0 +1,117 @@
+"""Time Texel Stack beside Blender's own tools, on generated meshes: bench.py [CASE...]"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import bpy
+import numpy as np
+
+import texel_stack
+from texel_stack import api
+
+UNWRAP = [{"type": "seams", "auto": False}, {"type": "unwrap"}]
+FAST_PACK = {"type": "pack", "effort": "fast"}
+ops: Any = bpy.ops
+context: Any = bpy.context
+
+
+def timed(action: Callable[[], object]) -> float:
+    """Seconds for an action and the update that follows it."""
+    context.view_layer.update()
+    start = time.perf_counter()
+    action()
+    context.view_layer.update()
+    return time.perf_counter() - start
+
+
+def terrain(triangles: int, cell: int = 0) -> Any:
+    """Rolling hills in a new file: one island, or with seams every `cell` quads."""
+    ops.wm.read_homefile(use_empty=True)
+    side = round((triangles / 2) ** 0.5)
+    ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side)
+    mesh = context.object.data
+    point = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", point.ravel())
+    point[:, 2] = 0.12 * np.sin(5 * point[:, 0]) * np.cos(4 * point[:, 1])
+    mesh.vertices.foreach_set("co", point.ravel())
+    if cell:
+        ends = np.empty((len(mesh.edges), 2), np.int32)
+        mesh.edges.foreach_get("vertices", ends.ravel())
+        on_line = np.round((point[:, :2] + 1) / 2 * side)[ends] % cell == 0
+        seams = on_line.all(axis=1) & (point[ends[:, 0], :2] == point[ends[:, 1], :2])
+        mesh.edges.foreach_set("use_seam", seams.any(axis=1))
+    mesh.update()
+    return context.object
+
+
+def stack_time(obj: Any, steps: list[Any]) -> float:
+    """From no stack to its result."""
+    return timed(lambda: api.set_recipe(obj, {"steps": steps}))
+
+
+def angle_based() -> float:
+    """Blender's Unwrap on the active object, without the change of mode."""
+    ops.object.mode_set(mode="EDIT")
+    ops.mesh.select_all(action="SELECT")
+    return timed(lambda: ops.uv.unwrap(method="ANGLE_BASED"))
+
+
+def unwrap() -> None:
+    """One huge island, and very many small ones."""
+    for name, size, cell in (("1 island of 200k", 200_000, 0), ("50,000 islands of 2", 100_000, 1)):
+        ours = statistics.median(stack_time(terrain(size, cell), UNWRAP) for _ in range(3))
+        terrain(size, cell)
+        theirs = angle_based()
+        print(f"unwrap, {name}: {ours:.2f} s, Angle Based {theirs:.2f} s, {theirs / ours:.1f}x")
+
+
+def scaling() -> None:
+    """How time grows with the size of one island."""
+    for size in (10_000, 100_000, 1_000_000):
+        print(f"unwrap, 1 island of {size:,}: {stack_time(terrain(size), UNWRAP):.3f} s")
+
+
+def live() -> None:
+    """One vertex moved under seams, unwrap and a fast pack."""
+    for size in (10_000, 100_000):
+        obj = terrain(size, 12)
+        stack_time(obj, [*UNWRAP, FAST_PACK])
+        vertices = obj.data.vertices[:: size // 40]
+        times = [
+            timed(lambda each=each: setattr(each.co, "z", each.co.z + 1e-3)) for each in vertices
+        ]  # type: ignore[misc]
+        print(f"live edit, {size:,} triangles: {1000 * statistics.median(times):.0f} ms")
+
+
+def crowd() -> None:
+    """Moving one of 500 objects."""
+    for steps in ([], [*UNWRAP, FAST_PACK]):
+        first = terrain(200)
+        for _ in range(499):
+            copy = first.copy()
+            copy.data = first.data.copy()
+            context.collection.objects.link(copy)
+        objects = list(context.scene.objects)
+        setup = timed(lambda: [api.set_recipe(obj, {"steps": steps}) for obj in objects])  # noqa: B023
+        times = [
+            timed(lambda: setattr(first.location, "x", first.location.x + 1)) for _ in range(99)
+        ]  # noqa: B023
+        moving = 1000 * statistics.median(times)
+        print(
+            f"500 objects, {len(steps)} steps each: {setup:.1f} s to add, {moving:.2f} ms to move one"
+        )
+
+
+CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd)}
+
+if __name__ == "__main__":
+    texel_stack.register()
+    try:
+        stack_time(terrain(200), [*UNWRAP, FAST_PACK])  # pays for the imports
+        for chosen in sys.argv[1:] or CASES:
+            CASES[chosen]()
+    finally:
+        texel_stack.unregister()
