@@ -74,35 +74,33 @@ def scaling() -> None:
         print(f"unwrap, 1 island of {size:,}: {stack_time(terrain(size), UNWRAP):.3f} s")
 
 
+def nudge(vector: Any) -> float:
+    """Seconds for the update after a small move."""
+    return timed(lambda: setattr(vector, "z", vector.z + 1e-3))
+
+
 def live() -> None:
     """One vertex moved under seams, unwrap and a fast pack."""
     for size in (10_000, 100_000):
         obj = terrain(size, 12)
         stack_time(obj, [*UNWRAP, FAST_PACK])
-        vertices = obj.data.vertices[:: size // 40]
-        times = [
-            timed(lambda each=each: setattr(each.co, "z", each.co.z + 1e-3)) for each in vertices
-        ]  # type: ignore[misc]
+        times = [nudge(obj.data.vertices[index].co) for index in range(0, size // 2, size // 40)]
         print(f"live edit, {size:,} triangles: {1000 * statistics.median(times):.0f} ms")
 
 
 def crowd() -> None:
     """Moving one of 500 objects."""
-    for steps in ([], [*UNWRAP, FAST_PACK]):
-        first = terrain(200)
-        for _ in range(499):
-            copy = first.copy()
-            copy.data = first.data.copy()
-            context.collection.objects.link(copy)
-        objects = list(context.scene.objects)
-        setup = timed(lambda: [api.set_recipe(obj, {"steps": steps}) for obj in objects])  # noqa: B023
-        times = [
-            timed(lambda: setattr(first.location, "x", first.location.x + 1)) for _ in range(99)
-        ]  # noqa: B023
-        moving = 1000 * statistics.median(times)
-        print(
-            f"500 objects, {len(steps)} steps each: {setup:.1f} s to add, {moving:.2f} ms to move one"
-        )
+    first = terrain(200)
+    for _ in range(499):
+        copy = first.copy()
+        copy.data = first.data.copy()
+        context.collection.objects.link(copy)
+    objects, recipe = list(context.scene.objects), {"steps": [*UNWRAP, FAST_PACK]}
+    plain = statistics.median(nudge(first.location) for _ in range(99))
+    setup = timed(lambda: [api.set_recipe(obj, recipe) for obj in objects])  # type: ignore[func-returns-value]
+    stacked = statistics.median(nudge(first.location) for _ in range(99))
+    print(f"500 objects: {setup:.1f} s to give all a stack")
+    print(f"500 objects: {1000 * stacked:.2f} ms to move one, {1000 * plain:.2f} ms without stacks")
 
 
 CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd)}

@@ -63,6 +63,6 @@ def _check_shape_keys(obj: Any) -> None:
     for each in obj.modifiers:
         if each.type != "ARMATURE" and (each.show_viewport or each.show_render):
             raise TexelStackError(
-                f'"{obj.name}" would lose its shape keys to the modifier "{each.name}". Only a mesh '
-                "with one user and no modifier but its stack and an Armature keeps them"
+                f'"{obj.name}" would lose its shape keys to the modifier "{each.name}". '
+                "Only a mesh with one user and no modifier but its stack and an Armature keeps them"
             )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import TINY, Indices, dot3, group_argmax
+from ..arrays import TINY, Floats, Indices, dot3, group_argmax
 from ..graph import components, regular_components
 from ..surface import Surface
 
@@ -23,8 +23,11 @@ def patches(surface: Surface) -> Indices:
     patch = merged[face]
 
     smooth = np.flatnonzero(~level & (cosine > _ALIKE))
-    a, b = patch[near[smooth]], patch[far[smooth]]
-    shared = surface.length.ravel()[sides[smooth]] * (1 + 0.002 * surface.jitter_at(sides[smooth]))
+    a: Indices = patch[near[smooth]]
+    b: Indices = patch[far[smooth]]
+    shared: Floats = surface.length.ravel()[sides[smooth]] * (
+        1 + 0.002 * surface.jitter_at(sides[smooth])
+    )
     if surface.avoid is not None:
         shared *= 1 + 10 * surface.avoid.ravel()[sides[smooth]]
     sums = np.vstack([surface.normal, np.sqrt(dot3(surface.normal, surface.normal))])
