@@ -10,23 +10,26 @@ import bpy
 from .blender import apply as _apply
 from .blender import export as _export
 from .blender.properties import is_registered, read_recipe
-from .blender.upkeep import check_editable, set_stack
+from .blender.upkeep import check_editable, remove_stack, set_stack
 from .errors import TexelStackError
 from .stack.recipe import Recipe
 
 __all__ = ["TexelStackError", "apply", "export", "get_recipe", "set_recipe"]
 
 
-def set_recipe(obj: bpy.types.Object, recipe: dict[str, Any] | str | Path) -> None:
+def set_recipe(obj: bpy.types.Object, recipe: dict[str, Any] | str | Path | None) -> None:
     """Replace an object's stack with a recipe, a preset's name or a recipe file.
 
-    The next depsgraph update shows the result. A recipe with no steps removes the stack.
+    The next depsgraph update shows the result. None removes the stack.
     """
     _check_registered()
     check_editable(obj)
-    set_stack(
-        obj, Recipe.load(recipe) if isinstance(recipe, str | Path) else Recipe.from_data(recipe)
-    )
+    if recipe is None:
+        remove_stack(obj)
+    elif isinstance(recipe, str | Path):
+        set_stack(obj, Recipe.load(recipe))
+    else:
+        set_stack(obj, Recipe.from_data(recipe))
 
 
 def get_recipe(obj: bpy.types.Object) -> dict[str, Any]:

@@ -115,7 +115,7 @@ def cold(obj, name=None):
     copy = obj.copy()
     copy.data = obj.data.copy()
     bpy.context.collection.objects.link(copy)
-    api.set_recipe(copy, {})
+    api.set_recipe(copy, None)
     api.set_recipe(copy, api.get_recipe(obj))
     result = shown(copy, name)
     bpy.data.objects.remove(copy)

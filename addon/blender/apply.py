@@ -5,12 +5,11 @@ from typing import Any
 import bpy
 
 from ..errors import TexelStackError
-from ..stack.recipe import Recipe
 from . import carrier, context, in_place
 from .buffers import read_attribute, read_topology, write_attribute
 from .carrier_nodes import private
 from .modes import evaluated, object_mode, overridden
-from .upkeep import check_editable, result_of, set_stack, state_of
+from .upkeep import check_editable, remove_stack, result_of, state_of
 
 
 def apply(obj: bpy.types.Object) -> None:
@@ -49,7 +48,7 @@ def _apply_with_modifiers(obj: Any, modifier: Any) -> None:
     for each in above:
         if each.show_viewport:
             obj.modifiers.remove(each)
-    set_stack(obj, Recipe())
+    remove_stack(obj)
     if not old.users:
         bpy.data.meshes.remove(old)
     mesh.name = name
@@ -71,7 +70,7 @@ def _apply_beside_shape_keys(obj: Any) -> None:
         for number, name in enumerate(state.writes):
             write_attribute(obj.data, name, read_attribute(seen, private(number)))  # type: ignore[arg-type]
     in_place.forget(obj.data)
-    set_stack(obj, Recipe())
+    remove_stack(obj)
 
 
 def _convert(obj: Any) -> None:
@@ -87,4 +86,4 @@ def _convert(obj: Any) -> None:
         finally:
             for each, selected in base:
                 each.select_set(selected)
-    set_stack(obj, Recipe())
+    remove_stack(obj)

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from . import context, deferred
-from .properties import has_steps, read_recipe
+from .properties import has_stack, read_recipe
 from .upkeep import state_of
 
 _DRAGS = ("TRANSFORM_OT", "SCULPT_OT", "MESH_OT", "GIZMOGROUP_OT", "PAINT_OT")
@@ -34,14 +34,14 @@ def note_edit(drafted: bool) -> None:
 
 def drafted() -> list[Any]:
     """The objects that show a draft."""
-    return [obj for obj in bpy.data.objects if has_steps(obj) and state_of(obj).draft]
+    return [obj for obj in bpy.data.objects if has_stack(obj) and state_of(obj).draft]
 
 
 def finish() -> None:
     """Replace every draft now. The update has Python beneath it, so it makes no new ones."""
     if objects := drafted():
         for obj in objects:
-            obj.update_tag(refresh={"OBJECT"})
+            obj.update_tag(refresh={"DATA"})
         context.view_layer().update()
 
 

@@ -9,12 +9,13 @@ import bpy
 from . import context, deferred, drafts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
-from .properties import has_steps
+from .properties import has_stack
 from .refresh import forget, refresh
 from .result import discard, is_result
 from .upkeep import tend
 
 _known: dict[int, bool] = {}  # whether each object looked at so far has a stack, by session_uid
+_linears: dict[int, Any] = {}  # the 3x3 matrix that each stacked object last had
 _unit_scales: dict[int, float] = {}  # of scenes, by session_uid
 
 
@@ -83,9 +84,8 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
     for update in depsgraph.updates:
         block = update.id
         if isinstance(block, bpy.types.Object):
-            if (update.is_updated_geometry or update.is_updated_transform) and has_steps(
-                block.original
-            ):
+            changed = update.is_updated_geometry or update.is_updated_transform
+            if changed and has_stack(block.original) and not _only_moved(block, update):
                 due.append(block.original)
         elif isinstance(block, bpy.types.Collection):
             regrouped = True
@@ -100,17 +100,25 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
         drafts.note_edit(drafted)
 
 
+def _only_moved(evaluated: Any, update: Any) -> bool:
+    """Location changes no result, and this spares a whole look at each object that is dragged."""
+    uid, linear = evaluated.original.session_uid, [row[:3] for row in evaluated.matrix_world[:3]]
+    before, _linears[uid] = _linears.get(uid), linear
+    return not update.is_updated_geometry and before == linear
+
+
 def _after_load(*_: Any) -> None:
     forget()
     _unit_scales.clear()
     _after_undo()
     _tend_objects()
     for obj in drafts.drafted():  # An autosave can hold one.
-        obj.update_tag(refresh={"OBJECT"})
+        obj.update_tag(refresh={"DATA"})
 
 
 def _after_undo(*_: Any) -> None:
     _known.clear()
+    _linears.clear()
 
 
 def _before_save(*_: Any) -> None:
@@ -124,7 +132,7 @@ def _before_save(*_: Any) -> None:
 
 
 def _stacked() -> list[bpy.types.Object]:
-    return list(filter(has_steps, bpy.data.objects))
+    return list(filter(has_stack, bpy.data.objects))
 
 
 def _rendering() -> bool:

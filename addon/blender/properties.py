@@ -36,14 +36,14 @@ def stack_of(obj: Any) -> Any:
     return obj.texel_stack
 
 
-def has_steps(obj: Any) -> bool:
-    """Whether an object has steps. Merely reading its stack would add empty properties to it."""
-    return bool(obj.is_property_set("texel_stack") and obj.texel_stack.steps)
+def has_stack(obj: Any) -> bool:
+    """Whether an object has a stack. Merely reading `stack_of` adds empty properties to it."""
+    return bool(obj.is_property_set("texel_stack") and obj.texel_stack.exists)
 
 
 def read_recipe(obj: bpy.types.Object) -> Recipe:
     """An object's stack as a recipe."""
-    if not has_steps(obj):
+    if not has_stack(obj):
         return Recipe()
     stack = stack_of(obj)
     steps = tuple(read_step(STEPS[slot.type], slot.settings) for slot in stack.steps)
@@ -60,7 +60,7 @@ def write_recipe(obj: bpy.types.Object, recipe: Recipe) -> None:
     """Replace an object's steps, telling no listener."""
     stack = stack_of(obj)
     with _unheard():
-        stack.texture_size = recipe.texture_size
+        stack.exists, stack.texture_size = True, recipe.texture_size
         stack.steps.clear()
     for step in recipe.steps:
         append_step(obj, step)
@@ -68,6 +68,7 @@ def write_recipe(obj: bpy.types.Object, recipe: Recipe) -> None:
 
 def append_step(obj: bpy.types.Object, step: Step) -> None:
     """Add a step at the end, telling no listener. Every value is stored, so defaults may change."""
+    stack_of(obj).exists = True
     slot = stack_of(obj).steps.add()
     slot.type = step.type
     with _unheard():
@@ -181,6 +182,7 @@ _Stack = _group(
     "Stack",
     {
         "texture_size": _definition(TEXTURE_SIZE, True),
+        "exists": props.BoolProperty(options=set()),
         "steps": props.CollectionProperty(type=_Slot),
     },
 )

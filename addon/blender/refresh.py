@@ -10,7 +10,7 @@ from ..kernels.arrays import digest
 from ..kernels.work import Work, finish
 from ..stack.evaluate import Memory, Task, evaluate_all
 from ..stack.recipe import Recipe
-from .properties import has_steps
+from .properties import has_stack
 from .stacked import Stacked
 
 _REMEMBERED_CORNERS = 3_000_000  # over all objects; the most recent one is always kept
@@ -84,7 +84,7 @@ def _stale_groups(objects: Iterable[Any], depsgraph: Any, regrouped: bool) -> li
 
 
 def _in_teams(scene: bpy.types.Scene) -> Iterable[Stacked]:
-    stacks = (Stacked.of(obj) for obj in scene.objects if has_steps(obj) and _names_a_team(obj))
+    stacks = (Stacked.of(obj) for obj in scene.objects if has_stack(obj) and _names_a_team(obj))
     return (each for each in stacks if each and each.recipe.teams)
 
 

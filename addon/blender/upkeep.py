@@ -12,7 +12,7 @@ from ..errors import TexelStackError
 from ..stack.recipe import Recipe
 from . import carrier, in_place
 from .carrier_nodes import ARMED, is_carrier, is_current
-from .properties import has_steps, read_recipe, write_recipe
+from .properties import has_stack, read_recipe, write_recipe
 from .result import (
     State,
     discard,
@@ -34,17 +34,14 @@ def check_editable(obj: bpy.types.Object) -> None:
 
 
 def set_stack(obj: bpy.types.Object, recipe: Recipe) -> None:
-    """Replace an object's stack. No steps is no stack."""
+    """Replace an object's stack, or give it one."""
     write_recipe(obj, recipe)
     steps_changed(obj)
 
 
 def steps_changed(obj: bpy.types.Object) -> None:
-    """Add or remove the carrier as the steps need, and have the stack evaluated."""
-    modifier = carrier.find(obj)
-    if not has_steps(obj):
-        _remove(obj, modifier)
-    elif modifier is None:
+    """Add the carrier if it is missing, and have the stack evaluated."""
+    if has_stack(obj) and carrier.find(obj) is None:
         carrier.add(obj, read_recipe(obj))
     tend(obj, arm=True)
     obj.update_tag(refresh={"DATA"})
@@ -70,14 +67,14 @@ def tend(obj: bpy.types.Object, arm: bool) -> bool:
     """
     modifier = carrier.find(obj)
     if modifier is None:
-        if has_steps(obj):  # The user removed the modifier, or converted the object.
-            _remove(obj, None)
+        if has_stack(obj):  # The user removed the modifier, or converted the object.
+            remove_stack(obj)
         return False
     for copy in list(filter(is_carrier, obj.modifiers))[1:]:
         obj.modifiers.remove(copy)
     result = _own_result(modifier)
     state = load_state(result)
-    if not has_steps(obj):  # Only the modifier was copied here.
+    if not has_stack(obj):  # Only the modifier was copied here.
         write_recipe(obj, Recipe.from_data(state.recipe))
     if not is_current(modifier.node_group):
         modifier.node_group = carrier.likely_group(obj, read_recipe(obj))
@@ -124,8 +121,10 @@ def _choose_mode(obj: bpy.types.Object, modifier: Any, result: Any, state: State
     return True
 
 
-def _remove(obj: bpy.types.Object, modifier: Any) -> None:
+def remove_stack(obj: bpy.types.Object) -> None:
+    """Take an object's stack away, and all that it left behind."""
     mesh: Any = obj.data
+    modifier = carrier.find(obj)
     if obj.type == "MESH":
         in_place.restore(mesh)
     obj.property_unset("texel_stack")

@@ -125,7 +125,10 @@ def unit(points: Points) -> Points:
 
 def dot3(a: Floats, b: Floats) -> Floats:
     """Dot products of (3, ...) vectors."""
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    total = a[0] * b[0]
+    total += a[1] * b[1]
+    total += a[2] * b[2]
+    return total
 
 
 def cross3(a: Floats, b: Floats) -> Floats:

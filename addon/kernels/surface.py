@@ -162,7 +162,10 @@ class Surface:
     def side_vector(self) -> Floats:
         """(3 axes, 3, triangles) each side in space."""
         start = self.point.take(self.vertex, axis=1)
-        return start[:, [1, 2, 0]] - start
+        vector = np.empty_like(start)
+        np.subtract(start[:, 1:], start[:, :2], out=vector[:, :2])
+        np.subtract(start[:, 0], start[:, 2], out=vector[:, 2])
+        return vector
 
     @cached_property
     def length(self) -> Floats:

@@ -366,7 +366,7 @@ def test_edits_leave_no_data_blocks_behind():
     before = len(bpy.data.objects), len(bpy.data.meshes), len(bpy.data.node_groups)
     for count in range(1, 12):
         array.count = count
-        api.set_recipe(obj, {})
+        api.set_recipe(obj, None)
         stacked(obj)
     assert (len(bpy.data.objects), len(bpy.data.meshes), len(bpy.data.node_groups)) == before
 

@@ -33,6 +33,8 @@ def test_steps_are_added_moved_duplicated_disabled_and_removed():
     assert shown(obj).density() == approx(100, rel=1e-4)
     for _ in range(3):
         ops.remove_step(index=0)
+    assert np.array_equal(shown(obj).uv, own(obj).uv)
+    ops.remove_stack()
     assert not obj.modifiers
 
 
@@ -129,7 +131,7 @@ def test_one_shots_give_what_the_stack_gives():
     steps = [*UNWRAP, {"type": "align"}, DENSE[2]]
     expected = [shown(stacked(obj, steps)) for obj in objects]
     for obj in objects:
-        api.set_recipe(obj, {})
+        api.set_recipe(obj, None)
     select(*objects)
     ops.seams(), ops.unwrap(), ops.align(), ops.set_density(density=300)
     assert np.allclose(own(objects[1]).uv, expected[1].uv, atol=1e-5)

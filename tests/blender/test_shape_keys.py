@@ -49,7 +49,7 @@ def test_removing_the_stack_gives_the_originals_back(keyed, tmp_path, how):
     if how == "modifier":
         obj.modifiers.remove(carrier(obj))
     else:
-        api.set_recipe(obj, {})
+        api.set_recipe(obj, None)
     assert np.array_equal(shown(obj).uv, uv)
     assert set(obj.data.attributes.keys()) == names
     assert obj.data.edges[0].use_edge_sharp
@@ -74,7 +74,7 @@ def test_edit_mode_shows_the_originals_and_keeps_edits_to_them(keyed):
     bpy.ops.object.mode_set(mode="OBJECT")
     bpy.context.view_layer.update()
     assert own(keyed).density() == approx(300, rel=1e-4)
-    api.set_recipe(keyed, {})
+    api.set_recipe(keyed, None)
     assert np.allclose(own(keyed).uv, uv + np.array([1, 0]))
 
 

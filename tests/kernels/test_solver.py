@@ -28,6 +28,24 @@ def test_solves_every_kind_of_block(widths):
     assert np.allclose((half + half.T + diags(diagonal)) @ solution, right)
 
 
+@pytest.mark.parametrize("contrast", [1, 1e9])
+def test_a_huge_block_is_solved_closely_even_if_its_weights_are_wild(contrast):
+    node = np.arange(250 * 250).reshape(250, 250)
+    tail, head = (
+        np.r_[node[:-1].ravel(), node[:, :-1].ravel()],
+        np.r_[node[1:].ravel(), node[:, 1:].ravel()],
+    )
+    weight = -(contrast ** np.random.default_rng(0).random(len(tail)))
+    diagonal = (node.ravel() == 0) - np.bincount(np.r_[tail, head], np.tile(weight, 2))
+    half = coo_matrix((weight, (tail, head)), shape=(node.size,) * 2)
+    matrix = half + half.T + diags(diagonal)
+    solver = Solver(tail, head, weight, diagonal, np.zeros(node.size, int), node.ravel())
+    for wave in (0.02, 0.021):
+        wanted = np.sin(wave * (node % 250) * (1 + node // 250 / 100)).ravel()
+        error = solver.solve(matrix @ wanted) - wanted
+        assert error @ matrix @ error < 2e-3**2 * (wanted @ matrix @ wanted)
+
+
 def test_a_block_rounds_the_same_whatever_stands_beside_it():
     parts = system([3, 7, 3, 30, 90, 12, 30, 7])
     block = parts[-1]

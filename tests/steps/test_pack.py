@@ -244,7 +244,7 @@ def test_objects_share_an_atlas_through_every_change(props, tmp_path, runs):
 
 def test_removing_a_stack_frees_its_share(props):
     together(*props)
-    api.set_recipe(props[1], {})
+    api.set_recipe(props[1], None)
     assert_one_atlas(props[0], props[2])
 
 

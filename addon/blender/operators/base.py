@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ...errors import TexelStackError
-from ..properties import has_steps
+from ..properties import has_stack
 from ..upkeep import check_editable
 
 
@@ -31,7 +31,7 @@ class Operator(bpy.types.Operator):
 class StackOperator(Operator):
     """Works on the active object's stack, and says why when it cannot."""
 
-    needs_steps = True
+    needs_stack = True
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -41,7 +41,7 @@ class StackOperator(Operator):
             if obj is None:
                 raise TexelStackError("Select a mesh or a curve")
             check_editable(obj)
-            if cls.needs_steps and not has_steps(obj):
+            if cls.needs_stack and not has_stack(obj):
                 raise TexelStackError("This object has no stack")
         except TexelStackError as fault:
             cls.poll_message_set(str(fault))

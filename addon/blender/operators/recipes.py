@@ -20,7 +20,7 @@ class UsePreset(StackOperator):
 
     bl_idname = "texel_stack.use_preset"
     bl_label = "Use Preset"
-    needs_steps = False
+    needs_stack = False
 
     preset: props.EnumProperty(name="Preset", items=[(name, name.title(), "") for name in PRESETS])
 
@@ -38,7 +38,7 @@ class LoadRecipe(StackOperator, ImportHelper):  # type: ignore[misc]
 
     bl_idname = "texel_stack.load_recipe"
     bl_label = "Load Recipe"
-    needs_steps = False
+    needs_stack = False
 
     filter_glob: props.StringProperty(default="*.json", options={"HIDDEN"})
 

@@ -13,7 +13,7 @@ from ...steps.step import Step
 from .. import carrier
 from ..apply import apply
 from ..properties import append_step, read_recipe, stack_of
-from ..upkeep import check_editable, set_stack, steps_changed
+from ..upkeep import check_editable, remove_stack, set_stack, steps_changed
 from .base import StackOperator
 
 _DIRECTIONS = [("UP", "Up", ""), ("DOWN", "Down", "")]
@@ -24,7 +24,7 @@ class AddStep(StackOperator):
 
     bl_idname = "texel_stack.add_step"
     bl_label = "Add Step"
-    needs_steps = False
+    needs_stack = False
 
     type: props.EnumProperty(
         name="Step",
@@ -115,7 +115,7 @@ class RemoveStack(StackOperator):
     bl_label = "Remove Stack"
 
     def run(self, context: Any) -> None:
-        set_stack(context.object, Recipe())
+        remove_stack(context.object)
 
 
 class Apply(StackOperator):

@@ -9,7 +9,7 @@ from ...stack.evaluate import Report
 from ...stack.recipe import PRESETS
 from ...steps import STEPS
 from .. import carrier
-from ..properties import has_steps, stack_of
+from ..properties import has_stack, stack_of
 from ..upkeep import state_of
 from .settings import draw_settings
 
@@ -35,7 +35,7 @@ class StackPanel(bpy.types.Panel):
         row = layout.row(align=True)
         row.operator_menu_enum("texel_stack.add_step", "type", text="Add Step", icon="ADD")
         row.menu("TEXEL_STACK_MT_stack", text="", icon="DOWNARROW_HLT")
-        if not has_steps(obj):
+        if not (has_stack(obj) and stack_of(obj).steps):
             column = layout.column(align=True)
             column.label(text="Or start from a preset:")
             for name in PRESETS:

@@ -5,16 +5,13 @@ several times faster than SuperLU. It also rounds a block the same way whatever 
 it, which one SuperLU factorization of all islands does not.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..arrays import Array, Floats, Indices, group_max, order_by, starts
-
-Solve = Callable[[Floats], Floats]
+from .multigrid import COARSEST, Multigrid, Solve, factored
 
 _SHARED_WIDTHS = np.array([4, 8, 16, 32])  # narrower blocks share one LAPACK call for each width
-_WIDEST_BAND = 200  # SuperLU wins above this
+_WIDEST_BAND = 200  # a sparse solver wins above this
 
 
 class Solver:
@@ -104,14 +101,8 @@ def _banded(column: Indices, reach: Indices, weight: Floats, main: Floats, width
 
 
 def _sparse(column: Indices, reach: Indices, weight: Floats, main: Floats, width: int) -> Solve:
-    from scipy.sparse import csc_matrix
-    from scipy.sparse.linalg import splu
+    from scipy.sparse import csr_matrix, diags
 
-    own, row = np.arange(len(main)), column + reach
-    matrix = csc_matrix(
-        (np.r_[weight, weight, main], (np.r_[row, column, own], np.r_[column, row, own]))
-    )
-    options = {"SymmetricMode": True}
-    factor = splu(matrix, "MMD_AT_PLUS_A", 0, relax=1, panel_size=1, options=options)
-    solve: Solve = factor.solve
-    return solve
+    half = csr_matrix((weight, (column, column + reach)), shape=(len(main),) * 2)
+    matrix = (half + half.T + diags(main)).tocsr()
+    return Multigrid(matrix) if len(main) > COARSEST else factored(matrix)

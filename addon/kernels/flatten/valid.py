@@ -52,16 +52,24 @@ def flatten(surface: Surface, wanted: Flattening) -> Flat:
     size = surface.size
     flat = Flat(np.zeros((3, size), complex), np.zeros((3, size), bool), np.zeros(size, np.intp))
     todo = np.arange(size)
+    simple = _cannot_fail(surface)
+    if simple.any() and not wanted.straighten:
+        done, part = surface.of_islands(simple)
+        _write(flat, done, part, relax(part, Metric.of(part), True)[part.wedges[0]])
+        if simple.all():
+            return flat
+        todo, surface = surface.of_islands(~simple)
     closed = closed_islands(surface)
     limit = np.where(
         closed, min(wanted.most_stretch, 1 + LEEWAY * USUAL_STRETCH), wanted.most_stretch
     )
-    limit = limit[surface.islands[0]]
+    most = np.empty(size)
+    most[todo] = limit[surface.islands[0]]
     surface = _cut_where(surface, closed, _charts)
     for attempt in attempts():
         surface, metric = _opened(surface, wanted)
         uv, stretch = _solved(surface, metric, wanted)
-        island, faulty = surface.islands[0], stretch > limit[todo[group_first(*surface.islands)]]
+        island, faulty = surface.islands[0], stretch > most[todo[group_first(*surface.islands)]]
         if not faulty.all():
             done, part = surface.of_islands(~faulty)
             _separate(
@@ -73,6 +81,19 @@ def flatten(surface: Surface, wanted: Flattening) -> Flat:
         corners, todo = uv[surface.wedges[0][:, again]], todo[again]
         surface = _divided(surface.subset(again), corners, stretch[faulty], attempt)
     return flat
+
+
+def _cannot_fail(surface: Surface) -> Mask:
+    """(islands,) single triangles and pairs on one edge, of which game meshes have thousands."""
+    island, count = surface.islands
+    triangles = np.bincount(island)
+    border = np.bincount(island[surface.border % surface.size], minlength=count)
+    return (triangles <= 2) & (border == triangles + 2)
+
+
+def _write(flat: Flat, triangles: Indices, surface: Surface, corners: Points) -> None:
+    flat.uv[:, triangles], flat.border[:, triangles] = corners, surface.twin < 0
+    flat.leader[triangles] = surface.salt[group_first(*surface.islands)][surface.islands[0]]
 
 
 def _charts(surface: Surface) -> Mask:
@@ -164,8 +185,7 @@ def _separate(surface: Surface, metric: Metric, uv: Points, todo: Indices, flat:
         if lone.any():
             faces, part = surface.of_islands(lone)
             corners[:, faces] = convex_faces(part, metric.subset(faces))
-        flat.uv[:, todo], flat.border[:, todo] = corners, surface.twin < 0
-        flat.leader[todo] = surface.salt[group_first(island, count)][island]
+        _write(flat, todo, surface, corners)
 
         faulty &= ~lone
         if not faulty.any():

@@ -7,6 +7,7 @@ from ..arrays import (
     Indices,
     Points,
     as_points,
+    cross,
     group_argmax,
     group_sum,
     squared,
@@ -29,22 +30,39 @@ def box_turns(start: Points, end: Points, island: Indices, count: int) -> Points
     start = start - start[first][island]
     turn = unit(side[group_argmax(island, squared(side) * _fading(island, first), count)]).conj()
     size = _box_sizes(start, island, first, turn)
+    # Triangles, quads and shapes that fill their box lie well on their longest side.
+    sides = np.bincount(island, minlength=count)
+    area = np.bincount(island, cross(start, side), count) / 2
+    open_ = (area < _CLEARLY * size.real * size.imag) & (sides > 4)
+    if open_.any():
+        own, rank = open_[island], np.cumsum(open_) - 1
+        turn[open_], size[open_] = _search(
+            start[own], side[own], rank[island[own]], turn[open_], size[open_]
+        )
+    return np.where(size.imag * _CLEARLY > size.real, turn * 1j, turn)
+
+
+def _search(
+    start: Points, side: Points, island: Indices, turn: Points, size: Points
+) -> tuple[Points, Points]:
+    """Improve on each island's turn and the size of its box."""
+    first, longest = starts(np.bincount(island)), turn.copy()
 
     def attempt(trial: Points) -> None:
         trial_size = _box_sizes(start, island, first, trial)
         better = trial_size.real * trial_size.imag < _CLEARLY * size.real * size.imag
         turn[better], size[better] = trial[better], trial_size[better]
 
-    longest = turn.copy()
     # Most sides of a made thing share one pair of axes, which the fourth power brings together.
-    attempt(np.sqrt(np.sqrt(unit(group_sum(island, unit(side) ** 4 * np.abs(side), count)))).conj())
+    axes = group_sum(island, unit(side) ** 4 * np.abs(side), len(turn))
+    attempt(np.sqrt(np.sqrt(unit(axes))).conj())
     for step in _COARSE:
         attempt(longest * step)
     for step in _FINE:
         center = turn.copy()
         attempt(center * step)
         attempt(center * step.conjugate())
-    return np.where(size.imag * _CLEARLY > size.real, turn * 1j, turn)
+    return turn, size
 
 
 def _fading(island: Indices, first: Indices) -> Floats:
