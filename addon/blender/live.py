@@ -15,8 +15,7 @@ from .result import discard, is_result
 from .upkeep import tend
 
 _known: dict[int, bool] = {}  # whether each object looked at so far has a stack, by session_uid
-_linears: dict[int, Any] = {}  # the 3x3 matrix that each stacked object last had
-_unit_scales: dict[int, float] = {}  # of scenes, by session_uid
+_watched: dict[int, Any] = {}  # objects' matrices, materials' names and scenes' unit scales
 
 
 def resync() -> None:
@@ -81,16 +80,17 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
         return
     due: list[Any] = []
     regrouped = False
+    everything = _changed(scene, scene.unit_settings.scale_length)
     for update in depsgraph.updates:
         block = update.id
         if isinstance(block, bpy.types.Object):
-            changed = update.is_updated_geometry or update.is_updated_transform
-            if changed and has_stack(block.original) and not _only_moved(block, update):
+            if has_stack(block.original) and _may_differ(block, update):
                 due.append(block.original)
+        elif isinstance(block, bpy.types.Material):
+            everything |= _changed(block.original, block.original.name)
         elif isinstance(block, bpy.types.Collection):
             regrouped = True
-    if _unit_scales.get(scene.session_uid) != scene.unit_settings.scale_length:
-        _unit_scales[scene.session_uid] = scene.unit_settings.scale_length
+    if everything:
         due = _stacked()
     if not (due or regrouped):
         return
@@ -100,16 +100,20 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
         drafts.note_edit(drafted)
 
 
-def _only_moved(evaluated: Any, update: Any) -> bool:
+def _may_differ(evaluated: Any, update: Any) -> bool:
     """Location changes no result, and this spares a whole look at each object that is dragged."""
-    uid, linear = evaluated.original.session_uid, [row[:3] for row in evaluated.matrix_world[:3]]
-    before, _linears[uid] = _linears.get(uid), linear
-    return not update.is_updated_geometry and before == linear
+    linear = [row[:3] for row in evaluated.matrix_world[:3]]
+    return _changed(evaluated.original, linear) or update.is_updated_geometry
+
+
+def _changed(block: Any, value: Any) -> bool:
+    """Whether the one value that is watched on a data-block differs from last time."""
+    before, _watched[block.session_uid] = _watched.get(block.session_uid), value
+    return bool(before != value)
 
 
 def _after_load(*_: Any) -> None:
     forget()
-    _unit_scales.clear()
     _after_undo()
     _tend_objects()
     for obj in drafts.drafted():  # An autosave can hold one.
@@ -118,7 +122,7 @@ def _after_load(*_: Any) -> None:
 
 def _after_undo(*_: Any) -> None:
     _known.clear()
-    _linears.clear()
+    _watched.clear()
 
 
 def _before_save(*_: Any) -> None:

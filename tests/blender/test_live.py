@@ -294,6 +294,14 @@ def test_a_failed_step_changes_nothing_and_says_why():
     assert not np.array_equal(shown(obj).uv, own(obj).uv)
 
 
+def test_renaming_a_material_is_noticed():
+    obj = add("cube")
+    paint(obj, "Stone", [])
+    assert '"Brick"' in messages(stacked(obj, [{"type": "unwrap", "material": "Brick"}]))
+    bpy.data.materials["Stone"].name = "Brick"
+    assert not messages(obj)
+
+
 def test_nan_positions_name_the_object_and_recover():
     obj = stacked(add("cube", uvs=True))
     obj.data.vertices[0].co.x = float("nan")

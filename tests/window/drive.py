@@ -93,10 +93,10 @@ def panel():
     bpy.ops.ed.undo_push()
     region("UI").tag_redraw()
     yield from screenshot("collapsed")
-    yield from click(210, 160)
+    yield from click(219, 162)
     assert not bpy.context.object.texel_stack.steps[2].settings.enabled, "Pack's check box"
     assert scenes.shown(bpy.context.object).coverage != atlas.coverage
-    yield from click(234, 160)
+    yield from click(243, 162)
     assert steps() == ["seams", "unwrap"], "Pack's X"
     for _ in range(2):
         yield from key("Z", ctrl=True)
