@@ -97,7 +97,7 @@ def crowd() -> None:
         context.collection.objects.link(copy)
     objects, recipe = list(context.scene.objects), {"steps": [*UNWRAP, FAST_PACK]}
     plain = statistics.median(nudge(first.location) for _ in range(99))
-    setup = timed(lambda: [api.set_recipe(obj, recipe) for obj in objects])  # type: ignore[func-returns-value]
+    setup = timed(lambda: [api.set_recipe(obj, recipe) for obj in objects])
     stacked = statistics.median(nudge(first.location) for _ in range(99))
     print(f"500 objects: {setup:.1f} s to give all a stack")
     print(f"500 objects: {1000 * stacked:.2f} ms to move one, {1000 * plain:.2f} ms without stacks")

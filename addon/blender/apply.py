@@ -1,89 +1,125 @@
 """Making a stack's result the mesh's own."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
 
 from ..errors import TexelStackError
+from ..kernels.mesh import Attribute
 from . import carrier, context, in_place
 from .buffers import read_attribute, read_topology, write_attribute
 from .carrier_nodes import private
 from .modes import evaluated, object_mode, overridden
+from .refresh import teammates
 from .upkeep import check_editable, remove_stack, result_of, state_of
+
+# Applying one of these would lose a rig, a simulation or sculpted levels.
+_PRECIOUS = {"ARMATURE", "CLOTH", "DYNAMIC_PAINT", "FLUID", "MULTIRES", "SOFT_BODY"}
+_INERT = {"COLLISION", "PARTICLE_SYSTEM"}  # change no mesh, and so can stay
 
 
 def apply(obj: bpy.types.Object) -> None:
     """Write the result into the mesh and remove the stack.
 
     The result fits the mesh that the modifiers above the stack make, so they are applied too.
-    Whatever can fail is done before the object is changed.
+    So are the other objects of a shared atlas, which would otherwise be packed anew over it.
+    Whatever can fail is done before any object is changed.
     """
-    check_editable(obj)
-    modifier = carrier.find(obj)
-    if modifier is None:
+    if carrier.find(obj) is None:
         raise TexelStackError(f'"{obj.name}" has no stack to apply')
+    objects = teammates([obj], context.scene())
+    for each in objects:
+        check_editable(each)
+    below = (modifier for each in objects if each.type == "MESH" for modifier in _around(each)[1])
     with object_mode():
-        if obj.type != "MESH":
-            _convert(obj)
-        elif obj.data.shape_keys:  # type: ignore[union-attr]
-            _apply_beside_shape_keys(obj)
-        else:
-            _apply_with_modifiers(obj, modifier)
+        with (
+            overridden((each, "show_viewport", False) for each in below),
+            evaluated(objects) as depsgraph,
+        ):
+            changes = [_prepared(each, depsgraph) for each in objects if each.type == "MESH"]
+            _convert([each for each in objects if each.type != "MESH"])
+        for change in changes:
+            change()
+        for each in objects:
+            remove_stack(each)
 
 
-def _apply_with_modifiers(obj: Any, modifier: Any) -> None:
-    place = obj.modifiers.find(modifier.name)
-    above, below = obj.modifiers[:place], obj.modifiers[place + 1 :]
-    hidden = [(each, "show_viewport", False) for each in below]
-    with overridden(hidden), evaluated([obj]) as depsgraph:
+def _around(obj: Any) -> tuple[list[Any], list[Any]]:
+    """The enabled modifiers above the stack, and all those below it."""
+    place = obj.modifiers.find(carrier.find(obj).name)
+    return [each for each in obj.modifiers[:place] if each.show_viewport], obj.modifiers[
+        place + 1 :
+    ]
+
+
+def _prepared(obj: Any, depsgraph: Any) -> Callable[[], None]:
+    """The change to make to a mesh object, which cannot fail."""
+    state, above = state_of(obj), [each for each in _around(obj)[0] if each.type not in _INERT]
+    if state.in_place:
+        return partial(in_place.forget, obj.data)
+    precious = [f'the modifier "{each.name}"' for each in above if each.type in _PRECIOUS]
+    precious += ["its shape keys"] if obj.data.shape_keys else []
+    if not precious:
         mesh = bpy.data.meshes.new_from_object(
             obj.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
         )
-    if mesh.uv_layers and mesh.uv_layers.active is None:
-        mesh.uv_layers.active_index = 0
+        return partial(_replace_mesh, obj, mesh, above)
+    seen = result_of(obj).data
+    if not read_topology(obj.data).connects_like(read_topology(seen)):
+        raise TexelStackError(
+            f'The modifiers above the stack change the faces of "{obj.name}", and applying them '
+            f"would lose {precious[0]}. Move the stack above them, then apply it"
+        )
+    results = {
+        name: read_attribute(seen, private(number)) for number, name in enumerate(state.writes)
+    }
+    return partial(_write_results, obj, results)
+
+
+def _replace_mesh(obj: Any, mesh: Any, applied: list[Any]) -> None:
     old, name = obj.data, obj.data.name
     for key, value in old.items():
         mesh[key] = value
+    if mesh.uv_layers and mesh.uv_layers.active is None:
+        mesh.uv_layers.active_index = 0
     obj.data = mesh
-    for each in above:
-        if each.show_viewport:
-            obj.modifiers.remove(each)
-    remove_stack(obj)
+    for each in applied:
+        obj.modifiers.remove(each)
     if not old.users:
         bpy.data.meshes.remove(old)
     mesh.name = name
 
 
-def _apply_beside_shape_keys(obj: Any) -> None:
-    """Modifiers cannot be applied to shape keys, so the results alone go into the mesh."""
-    with evaluated([obj]):
-        state, seen = state_of(obj), result_of(obj).data
-    if not state.in_place:
-        own, wanted = read_topology(obj.data), read_topology(seen)
-        if not own.connects_like(wanted):
-            raise TexelStackError(
-                f'"{obj.name}" has shape keys, and the modifiers above its stack change its faces. '
-                "Move the stack above them, then apply it"
-            )
-        if obj.data.users - obj.data.use_fake_user > 1 or obj.data.library:
-            obj.data = obj.data.copy()
-        for number, name in enumerate(state.writes):
-            write_attribute(obj.data, name, read_attribute(seen, private(number)))  # type: ignore[arg-type]
-    in_place.forget(obj.data)
-    remove_stack(obj)
+def _write_results(obj: Any, results: dict[str, Attribute | None]) -> None:
+    _own_data(obj)
+    for name, attribute in results.items():
+        assert attribute is not None
+        write_attribute(obj.data, name, attribute)
+    obj.data.update_tag()
 
 
-def _convert(obj: Any) -> None:
-    """Only Blender's Convert can make a mesh of a curve. It applies every modifier."""
-    with evaluated([obj]):
-        selection: dict[str, Any] = {"selected_objects": [obj], "selected_editable_objects": [obj]}
-        base = [(each, each.select_get()) for each in context.view_layer().objects]
-        for each, _ in base:
-            each.select_set(each == obj)
-        try:
-            with bpy.context.temp_override(active_object=obj, object=obj, **selection):
-                bpy.ops.object.convert(target="MESH")
-        finally:
-            for each, selected in base:
-                each.select_set(selected)
-    remove_stack(obj)
+def _own_data(obj: Any) -> None:
+    if obj.data.users - obj.data.use_fake_user > 1 or obj.data.library:
+        obj.data = obj.data.copy()
+
+
+def _convert(objects: list[Any]) -> None:
+    """Only Blender's Convert can make meshes of curves. It applies every modifier."""
+    if not objects:
+        return
+    for obj in objects:
+        _own_data(obj)
+    selected = {each: each.select_get() for each in context.view_layer().objects}
+    override: dict[str, Any] = {"active_object": objects[0], "selected_editable_objects": objects}
+    try:
+        for each in selected:
+            each.select_set(each in objects)
+        with bpy.context.temp_override(**override):
+            bpy.ops.object.convert(target="MESH")
+    finally:
+        for each, was in selected.items():
+            each.select_set(was)
+    if hidden := [obj.name for obj in objects if obj.type != "MESH"]:
+        raise TexelStackError(f'Blender cannot make a mesh of "{hidden[0]}" while it is hidden')

@@ -1,5 +1,6 @@
 """The modifier that shows a stack's result, and its place among the others."""
 
+from itertools import takewhile
 from typing import Any
 
 import bpy
@@ -19,7 +20,7 @@ def find(obj: bpy.types.Object) -> Any:
 
 
 def add(obj: bpy.types.Object, recipe: Recipe) -> Any:
-    """Give an object a carrier, last but for a trailing Armature."""
+    """Give an object a carrier, last but above any Armature."""
     modifier: Any = obj.modifiers.new(NAME, "NODES")
     modifier.node_group = likely_group(obj, recipe)
     modifier.show_group_selector = False
@@ -31,28 +32,32 @@ def add(obj: bpy.types.Object, recipe: Recipe) -> Any:
 def likely_group(obj: bpy.types.Object, recipe: Recipe) -> Any:
     """The group that the first evaluation will most likely ask for, to save building two."""
     data: Any = obj.data
-    reads = recipe.reads(active_uv_name(data) if obj.type == "MESH" else DEFAULT_UV_MAP)
-    maps = (Write(name, domain, "FLOAT2") for name, domain in reads if domain == "CORNER")
-    return carrier_group(Plan(reads, tuple(maps)))
+    active_uv = active_uv_name(data) if obj.type == "MESH" else DEFAULT_UV_MAP
+    maps = (
+        Write(name, domain, "FLOAT2")
+        for name, domain in recipe.reads(active_uv)
+        if domain == "CORNER"
+    )
+    return carrier_group(Plan(recipe.watches(active_uv), tuple(maps)))
 
 
 def keep_last(obj: bpy.types.Object, modifier: Any) -> None:
-    """Keep a pinned carrier below everything but trailing Armatures. An unpinned one stays put.
+    """Keep a pinned carrier last, but above any Armature. An unpinned one stays put.
 
-    Blender adds new modifiers above the pinned ones, so the Armatures are pinned as well.
+    Blender adds new modifiers above the pinned ones, so trailing Armatures are pinned as well.
+    If other modifiers follow an Armature, the carrier cannot stay pinned.
     """
     if not modifier.use_pin_to_last:
         return
-    names = obj.modifiers.keys()
     others = [each for each in obj.modifiers if each != modifier]
-    place = len(others)
-    while place and others[place - 1].type == "ARMATURE":
-        place -= 1
-    if names.index(modifier.name) != place or not all(
-        each.use_pin_to_last for each in others[place:]
-    ):
-        move(obj, modifier, place)
-        for each in (modifier, *others[place:]):
+    place = next((n for n, each in enumerate(others) if each.type == "ARMATURE"), len(others))
+    below = others[place:]
+    if obj.modifiers.find(modifier.name) == place and all(each.use_pin_to_last for each in below):
+        return
+    move(obj, modifier, place)
+    if all(each.type == "ARMATURE" for each in below):
+        # Pinning moves a modifier down to the other pinned ones, so the last goes first.
+        for each in (*reversed(below), modifier):
             each.use_pin_to_last = True
 
 
@@ -63,8 +68,8 @@ def move(obj: bpy.types.Object, modifier: Any, place: int) -> None:
         each.use_pin_to_last = False
     obj.modifiers.move(obj.modifiers.find(modifier.name), place)
     # Blender keeps pinned modifiers at the end, so only those still there get their pin back.
-    for each in list(obj.modifiers)[place + 1 :]:
-        each.use_pin_to_last = each in pinned
+    for each in takewhile(pinned.__contains__, reversed(obj.modifiers[place + 1 :])):
+        each.use_pin_to_last = True
 
 
 def get_input(modifier: Any, name: str) -> Any:

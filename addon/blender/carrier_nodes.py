@@ -17,7 +17,7 @@ from ..steps.step import Read
 from .buffers import POSITION
 from .nodes import Builder, group_key, shared_group
 
-TAP = "texel_stack:tap"  # names the tap, and on it the attribute that numbers its corners
+_IN_TAP = "texel_stack:in_tap"  # marks the vertices of every tap
 # Node modifiers below the carrier also work on instances, so the tap holds spare copies of these.
 GUARDED = {
     POSITION: ("POINT", "FLOAT_VECTOR"),
@@ -32,6 +32,7 @@ _PREFIX = "carrier "
 _REVISION = "1 "  # raise this when a group changes, and files get the new one as they open
 _GATE = ".Texel Stack Gate"
 _STALE = "The mesh has changed. Enable the Texel Stack add-on to update it"
+_NOISE = 2e-5  # Bevel's UVs differ a little from one evaluation to the next
 _FIELD_TYPES = {"FLOAT2": "FLOAT_VECTOR"}
 
 
@@ -99,9 +100,10 @@ def _gate() -> bpy.types.Object:
 
 def _carrier(nodes: Builder, plan: Plan) -> None:
     reads, writes, moved_maps = plan
-    source, result, message = nodes.inputs(Geometry="Geometry", Result="Object", Message="String")
-    # Exporters miss unrealized instances, and attributes would be stored onto each original.
-    mesh = written = nodes.node("RealizeInstances", {0: source})[0]
+    source, result, message, tap = nodes.inputs(
+        Geometry="Geometry", Result="Object", Message="String", Tap="String"
+    )
+    mesh = written = nodes.call(_part("input", _input), source)
     info = nodes.node("ObjectInfo", {"Object": result})
     seen = info["Geometry"]
     misfit = nodes.call(_part("misfit", _misfit), mesh, seen)
@@ -121,7 +123,7 @@ def _carrier(nodes: Builder, plan: Plan) -> None:
         _part("changes " + json.dumps(reads), partial(_changes, reads=reads)), mesh, seen, misfit
     )
     shown = nodes.switch(misfit, written, mesh)
-    tapped = nodes.call(_part("tap", _tap), shown, mesh, changes, info["Location"])
+    tapped = nodes.call(_part("tap", _tap), shown, mesh, changes, info["Location"], tap)
     nodes.output("Geometry", "Geometry", tapped)
     failed = nodes.node("FunctionNodeStringLength", {0: message})[0]
     nodes.node("Warning", {"Show": failed, "Message": message}, warning_type="ERROR")
@@ -136,6 +138,15 @@ def _renamed(nodes: Builder, mesh: Any, old: str, new: str) -> Any:
 
 def _part(name: str, build: Any) -> Any:
     return shared_group(_REVISION + name, build)
+
+
+def _input(nodes: Builder) -> None:
+    (source,) = nodes.inputs(Geometry="Geometry")
+    # Exporters miss unrealized instances, and attributes would be stored onto each original.
+    mesh = nodes.node("RealizeInstances", {0: source})[0]
+    # Another stack's tap comes along when nodes above read that object.
+    foreign = nodes.attribute(_IN_TAP, "BOOLEAN")[0]
+    nodes.output("Mesh", "Geometry", nodes.node("DeleteGeometry", {0: mesh, 1: foreign})[0])
 
 
 def _misfit(nodes: Builder) -> None:
@@ -179,32 +190,35 @@ def _compare(nodes: Builder, domain: str) -> None:
     inputs = {"Geometry": seen, "Value": field, "Index": nodes.node("InputIndex")[0]}
     old = nodes.node("SampleIndex", inputs, data_type="FLOAT_VECTOR", domain=domain)[0]
     differs = nodes.distance(field, old)
+    if domain == "CORNER":
+        differs = nodes.node("ShaderNodeMath", {0: differs, 1: _NOISE}, operation="SUBTRACT")[0]
     inputs = {"Geometry": mesh, "Selection": differs, "Attribute": differs}
     found = nodes.node("AttributeStatistic", inputs, domain=domain)["Max"]
     nodes.output("Total", "Float", nodes.node("ShaderNodeMath", {0: before, 1: found})[0])
 
 
 def _tap(nodes: Builder) -> None:
-    shown, mesh, changes, state = nodes.inputs(
-        Shown="Geometry", Mesh="Geometry", Changes="Float", State="Vector"
+    shown, mesh, changes, state, name = nodes.inputs(
+        Shown="Geometry", Mesh="Geometry", Changes="Float", State="Vector", Name="String"
     )
     gate = nodes.node("ObjectInfo", {"Object": _gate()}, name="Gate")["Scale"]
     armed, off, _ = nodes.node("ShaderNodeSeparateXYZ", {0: state})
-    tapped = nodes.call(_part("instance", _with_instance), shown, mesh)
+    tapped = nodes.call(_part("instance", _with_instance), shown, mesh, name)
     # Switches are lazy, so an armed tap spares the comparison.
     live = nodes.switch(armed, nodes.switch(changes, shown, tapped), tapped)
     nodes.output("Geometry", "Geometry", nodes.switch(gate, shown, nodes.switch(off, live, shown)))
 
 
 def _with_instance(nodes: Builder) -> None:
-    shown, mesh = nodes.inputs(Shown="Geometry", Mesh="Geometry")
+    """`Name` names the tap, and on it the attribute that numbers its corners."""
+    shown, mesh, name = nodes.inputs(Shown="Geometry", Mesh="Geometry", Name="String")
     index = nodes.node("InputIndex")[0]
-    mesh = nodes.store(nodes.call(_part("guard", _guard), mesh), TAP, index, "CORNER", "INT")
-    named = nodes.node("SetGeometryName", {0: mesh, "Name": TAP})[0]
+    mesh = nodes.store(nodes.call(_part("guard", _guard), mesh), name, index, "CORNER", "INT")
+    named = nodes.node("SetGeometryName", {0: mesh, "Name": name})[0]
     instance = nodes.node("GeometryToInstance", {0: named})[0]
     hidden = nodes.node("Transform", {0: instance, "Scale": (0, 0, 0)})[0]
     # The mark on the mesh itself tells Python of a tap that a later modifier threw away.
-    marked = nodes.store(shown, TAP, index, "CORNER", "INT")
+    marked = nodes.store(shown, name, index, "CORNER", "INT")
     nodes.output("Geometry", "Geometry", nodes.node("JoinGeometry", {0: [hidden, marked]})[0])
 
 
@@ -212,4 +226,4 @@ def _guard(nodes: Builder) -> None:
     (mesh,) = nodes.inputs(Mesh="Geometry")
     for name, (domain, kind) in GUARDED.items():
         mesh = nodes.store(mesh, private(name), nodes.attribute(name, kind)[0], domain, kind)
-    nodes.output("Mesh", "Geometry", mesh)
+    nodes.output("Mesh", "Geometry", nodes.store(mesh, _IN_TAP, True, "POINT", "BOOLEAN"))

@@ -35,6 +35,14 @@ def suits(obj: bpy.types.Object, carrier: Any) -> bool:
     )
 
 
+def misfit(mesh: Any, recipe: Recipe) -> str:
+    """An attribute that a step would turn into a UV map, which could not be undone."""
+    names = (name for name, domain in recipe.reads(active_uv_name(mesh)) if domain == "CORNER")
+    return next(
+        (name for name in names if name in mesh.attributes and name not in mesh.uv_layers), ""
+    )
+
+
 def original_source(mesh: Any, recipe: Recipe) -> Source:
     """A mesh as it was before results were written into it."""
     originals = _originals(mesh)
@@ -46,6 +54,10 @@ def original_source(mesh: Any, recipe: Recipe) -> Source:
         source.attributes.pop(name, None)
         if original:
             source.attributes[name] = original
+    if mesh.shape_keys:  # A script can move the basis without moving the vertices.
+        basis = np.empty_like(source.position)
+        mesh.shape_keys.reference_key.points.foreach_get("co", basis.ravel())
+        source = replace(source, position=basis)
     return replace(
         source, uv_maps=tuple(name for name in source.uv_maps if originals.get(name, True))
     )
@@ -142,13 +154,16 @@ def _tags(mesh: bpy.types.Mesh) -> list[str]:
 
 
 def _owner(mesh: bpy.types.Mesh, tag: str, shown: Attribute) -> str | None:
-    """The attribute that a tag stands for. A renamed UV map is known by its values."""
+    """The attribute that a tag stands for. A renamed UV map is known by most of its values."""
     maps = mesh.uv_layers.keys()
     named = (name for name in (SHARP, *maps) if _tag(name) == tag)
     renamed = (
         name
         for name in maps
-        if (now := read_attribute(mesh, name)) and np.array_equal(_hidden(now).values, shown.values)
+        if shown.domain == "CORNER"
+        and _SHOWN + _tag(name) not in mesh.attributes
+        and (now := read_attribute(mesh, name))
+        and (_hidden(now).values == shown.values).all(axis=1).mean() > 0.5
     )
     return next(named, None) or next(renamed, None)
 

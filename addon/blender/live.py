@@ -2,16 +2,18 @@
 
 import sys
 from collections.abc import Set
+from dataclasses import replace
 from typing import Any
 
 import bpy
 
-from . import context, deferred, drafts
+from . import carrier, chains, context, deferred, drafts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
-from .properties import has_stack
-from .refresh import forget, refresh
-from .result import discard, is_result
+from .properties import has_stack, read_recipe
+from .refresh import forget, refresh, teammates_of
+from .result import discard, is_result, save_state
+from .stacked import Stacked
 from .upkeep import tend
 
 _known: dict[int, bool] = {}  # whether each object looked at so far has a stack, by session_uid
@@ -57,6 +59,9 @@ def _tend_objects(objects: Set[str] = frozenset(), meshes: Set[str] = frozenset(
         if stacked is None or edited:
             due.append((obj, edited))
     for obj, edited in due:
+        in_atlas = has_stack(obj) and carrier.find(obj) is None and read_recipe(obj).teams
+        for mate in teammates_of(in_atlas or set(), context.scene()):
+            mate.update_tag(refresh={"DATA"})  # It is about to lose this object.
         _known[obj.session_uid] = obj.type in OBJECT_TYPES and tend(obj, arm=edited)
     if due:
         open_gates()
@@ -87,7 +92,7 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
             if has_stack(block.original) and _may_differ(block, update):
                 due.append(block.original)
         elif isinstance(block, bpy.types.Material):
-            everything |= _changed(block.original, block.original.name)
+            everything |= _changed(block.original, block.name)
         elif isinstance(block, bpy.types.Collection):
             regrouped = True
     if everything:
@@ -96,6 +101,8 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
         return
     in_window = by_user and not bpy.app.background and depsgraph == context.view_layer().depsgraph
     drafted = refresh(due, depsgraph, regrouped, in_window, in_window and drafts.is_dragging())
+    if len(due) > 1 and depsgraph.mode == "VIEWPORT":
+        chains.suspect(due)
     if in_window:
         drafts.note_edit(drafted)
 
@@ -118,6 +125,12 @@ def _after_load(*_: Any) -> None:
     _tend_objects()
     for obj in drafts.drafted():  # An autosave can hold one.
         obj.update_tag(refresh={"DATA"})
+    for obj in _stacked():
+        # Results written into a linked mesh are not saved with this file.
+        each = Stacked.of(obj) if obj.data.library and not obj.library else None
+        if each and each.state.in_place:
+            save_state(each.result, replace(each.state, shown=""))
+            obj.update_tag(refresh={"DATA"})
 
 
 def _after_undo(*_: Any) -> None:
@@ -129,13 +142,14 @@ def _before_save(*_: Any) -> None:
     if _stacked() and not _rendering():
         bpy.context.evaluated_depsgraph_get()
         drafts.finish()
+        chains.settle()
     # Blender 5.2 still counts a removed modifier as a user, so the real users are looked up.
     results = list(filter(is_result, bpy.data.objects))
     users = bpy.data.user_map(subset=results, value_types={"OBJECT"}) if results else {}
     discard([result for result, owners in users.items() if not owners])
 
 
-def _stacked() -> list[bpy.types.Object]:
+def _stacked() -> list[Any]:
     return list(filter(has_stack, bpy.data.objects))
 
 

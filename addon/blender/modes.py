@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 
 from ..errors import TexelStackError
-from . import carrier, context
+from . import carrier, chains, context
 from .refresh import teammates
 from .upkeep import state_of, tend
 
@@ -62,6 +62,7 @@ def evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[bpy.types.Depsgra
             tend(obj, arm=True)
             obj.update_tag(refresh={"DATA"})
         depsgraph = bpy.context.evaluated_depsgraph_get()
+        chains.settle()
         failures = [f'"{obj.name}": {error}' for obj in stacked if (error := state_of(obj).error)]
         if failures:
             raise TexelStackError("\n".join(failures))

@@ -57,7 +57,7 @@ class Builder:
         """The outputs of a Named Attribute node."""
         return self.node("InputNamedAttribute", {"Name": name}, data_type=kind)
 
-    def store(self, geometry: Any, name: str, value: Any, domain: str, kind: str) -> Any:
+    def store(self, geometry: Any, name: Any, value: Any, domain: str, kind: str) -> Any:
         """The geometry with an attribute stored."""
         inputs = {"Geometry": geometry, "Name": name, "Value": value}
         return self.node("StoreNamedAttribute", inputs, data_type=kind, domain=domain)[0]

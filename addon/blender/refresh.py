@@ -54,8 +54,12 @@ def teammates(objects: Iterable[Any], scene: bpy.types.Scene) -> list[Any]:
     """The objects, and those of the scene that share an atlas with them."""
     chosen = list(objects)
     teams = {team for obj in chosen if (each := Stacked.of(obj)) for team in each.recipe.teams}
-    mates = (each.obj for each in _in_teams(scene) if each.recipe.teams & teams) if teams else ()
-    return list(dict.fromkeys([*chosen, *mates]))
+    return list(dict.fromkeys([*chosen, *teammates_of(teams, scene)]))
+
+
+def teammates_of(teams: set[str], scene: bpy.types.Scene) -> list[Any]:
+    """The objects of the scene that are in any of the teams."""
+    return [each.obj for each in _in_teams(scene) if each.recipe.teams & teams] if teams else []
 
 
 def forget() -> None:
@@ -68,7 +72,13 @@ def _stale_groups(objects: Iterable[Any], depsgraph: Any, regrouped: bool) -> li
     stacks = [each for obj in objects if (each := Stacked.of(obj)) and each.take_input(depsgraph)]
     due = [each for each in stacks if each.stale or each.state.draft]
     groups = [[each] for each in due if not each.recipe.teams]
-    if not (regrouped or any(each.recipe.teams or each.state.team for each in due)):
+    if not (
+        regrouped
+        or any(each.state.team for each in due)
+        or any(
+            each.recipe.teams and (each.stale or each.state.draft or each.tapped) for each in stacks
+        )
+    ):
         return groups
     fresh = {each.obj: each for each in stacks}
     members = {each.obj: fresh.get(each.obj, each) for each in _in_teams(depsgraph.scene.original)}

@@ -1,6 +1,7 @@
 """The hidden object that holds a stack's last input and its results."""
 
 import json
+import uuid
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -23,6 +24,7 @@ _NOT_A_NUMBER = 3e38  # Nodes find NaN equal to everything, so the copy holds th
 class State:
     """What the result was made from and how that went. It is saved, so opening computes nothing."""
 
+    tap: str = ""  # its name, which tells it from the taps of other objects
     topology: str = ""  # digests of the input
     source: str = ""
     shown: str = ""  # digest of all that the stored results were made from
@@ -44,7 +46,7 @@ def new_result() -> bpy.types.Object:
     """An empty result that asks for the carrier's input."""
     result = bpy.data.objects.new(_NAME, bpy.data.meshes.new(_NAME))
     result.location = ARMED
-    save_state(result, State())
+    save_state(result, State(tap=_tap_name()))
     return result
 
 
@@ -53,7 +55,12 @@ def own_copy(result: Any) -> bpy.types.Object:
     copy = result.copy()
     copy.data = result.data.copy()
     copy.use_fake_user = False
+    save_state(copy, replace(load_state(copy), tap=_tap_name()))
     return copy
+
+
+def _tap_name() -> str:
+    return private("tap " + uuid.uuid4().hex[:12])
 
 
 def is_result(obj: Any) -> bool:

@@ -26,7 +26,7 @@ from .result import (
     store_source,
     switch_tap,
 )
-from .tap import LostTapError, read_tap
+from .tap import LostTapError, has_tap, read_tap
 
 
 @dataclass(eq=False)
@@ -59,6 +59,11 @@ class Stacked:
             state.source, self.recipe, state.materials, linear if turns else stretch_of(linear)
         )
 
+    @property
+    def tapped(self) -> bool:
+        """Whether the input was read anew in this update."""
+        return self._source is not None
+
     def take_input(self, depsgraph: Any) -> bool:
         """Note what reaches the stack now. False if it is not evaluated, or cannot be read."""
         state, evaluated = self.state, self.obj.evaluated_get(depsgraph)
@@ -74,12 +79,16 @@ class Stacked:
             geometry = evaluated.evaluated_geometry()
             try:
                 self._source, mesh = (
-                    read_tap(evaluated, geometry, depsgraph, self.recipe),
+                    read_tap(evaluated, geometry, depsgraph, self.recipe, state.tap),
                     geometry.mesh_base,
                 )
             except LostTapError:
                 self._report_lost_tap()
                 return False
+        if state.in_place and (name := in_place.misfit(self.obj.data, self.recipe)):
+            in_place.restore(self.obj.data)
+            self._refuse(f'On a mesh with shape keys, "{name}" must be a UV map')
+            return False
         if self._source is not None:
             self._keep(self._source)
             switch_tap(self.result, WATCHING)
@@ -91,6 +100,13 @@ class Stacked:
         if self.stale:
             save_state(self.result, state)
         return True
+
+    def is_tapped(self, depsgraph: Any) -> bool:
+        """Whether the carrier has an input that Python has not seen."""
+        evaluated = self.obj.evaluated_get(depsgraph)
+        return bool(evaluated.is_evaluated) and has_tap(
+            evaluated.evaluated_geometry(), self.state.tap
+        )
 
     def mesh(self) -> Mesh:
         """The input, as last taken."""
@@ -105,10 +121,16 @@ class Stacked:
         if state.in_place:
             in_place.write(self.obj.data, results)
         writes = tuple(Write(name, found.domain, found.kind) for name, found in results.items())
-        plan = Plan(self.recipe.reads(mesh.active_uv), writes, self._maps_to_move(writes))
+        # Nodes see a vertex group as an attribute, but Python does not, so no copy could match it.
+        groups = self.obj.vertex_groups
+        watches = tuple(
+            read for read in self.recipe.watches(mesh.active_uv) if read.name not in groups
+        )
+        plan = Plan(watches, writes, self._maps_to_move(writes))
         if group_key(self.modifier.node_group) != plan.key:
             self.modifier.node_group = carrier_group(plan)
             carrier.set_input(self.modifier, "Result", self.result)
+            carrier.set_input(self.modifier, "Tap", state.tap)
         state.shown, state.draft, state.writes = self.own_key, draft, list(results)
         state.recipe, state.reports = self.recipe.to_data(), list(outcome.reports)
         if not self.recipe.teams:
@@ -147,8 +169,11 @@ class Stacked:
         below = self.obj.modifiers[self.obj.modifiers.find(self.modifier.name) + 1 :]
         names = " and ".join(f'"{each.name}"' for each in below if each.type == "NODES")
         switch_tap(self.result, OFF)
+        self._refuse(f"The stack cannot read the mesh from here. Move it below {names}")
+
+    def _refuse(self, error: str) -> None:
         self.state.shown, self.state.reports = "", []
-        self._report(f"The stack cannot read the mesh from here. Move it below {names}")
+        self._report(error)
 
     def _report(self, error: str) -> None:
         self.state.error = error

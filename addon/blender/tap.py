@@ -9,22 +9,30 @@ from ..kernels.mesh import MATERIAL, SHARP
 from ..stack.recipe import Recipe
 from ..stack.source import Source
 from .buffers import POSITION, active_uv_name, read_attribute, read_source
-from .carrier_nodes import GUARDED, TAP, private
+from .carrier_nodes import GUARDED, private
 
 
 class LostTapError(Exception):
     """A later modifier realized, removed or rebuilt the tap."""
 
 
-def read_tap(evaluated: Any, geometry: Any, depsgraph: Any, recipe: Recipe) -> Source | None:
+def has_tap(geometry: Any, name: str) -> bool:
+    """Whether an evaluated geometry set holds the named tap, or what is left of it."""
+    mesh = geometry.mesh_base
+    return _find(geometry, name) is not None or (mesh is not None and name in mesh.attributes)
+
+
+def read_tap(
+    evaluated: Any, geometry: Any, depsgraph: Any, recipe: Recipe, name: str
+) -> Source | None:
     """The input in an evaluated object's geometry set, or None if the carrier saw no change."""
-    tap = _find(geometry)
+    tap = _find(geometry, name)
     if tap is None:
-        if geometry.mesh_base is not None and TAP in geometry.mesh_base.attributes:
+        if has_tap(geometry, name):
             raise LostTapError
         return None
     if tap.mesh_base is None or not tap.mesh_base.is_editmode:
-        return _read(evaluated.original, tap.mesh_base, recipe)
+        return _read(evaluated.original, tap.mesh_base, recipe, name)
     # A mesh derived in Edit Mode answers for the BMesh instead of itself. Only `to_mesh` undoes
     # that, and only this walk over the whole scene reaches an object to call it on.
     for instance in depsgraph.object_instances:
@@ -35,14 +43,14 @@ def read_tap(evaluated: Any, geometry: Any, depsgraph: Any, recipe: Recipe) -> S
         ):
             try:
                 mesh = instance.object.to_mesh()
-                if TAP in mesh.attributes or not mesh.polygons:
-                    return _read(evaluated.original, mesh, recipe)
+                if name in mesh.attributes or not mesh.polygons:
+                    return _read(evaluated.original, mesh, recipe, name)
             finally:
                 instance.object.to_mesh_clear()
     raise LostTapError
 
 
-def _read(obj: Any, mesh: Any, recipe: Recipe) -> Source:
+def _read(obj: Any, mesh: Any, recipe: Recipe, tap: str) -> Source:
     # Join Geometry takes the active map from whichever mesh comes first, so the object's own wins.
     active_uv = active_uv_name(obj.data if obj.type == "MESH" else None)
     if mesh is None or active_uv not in mesh.uv_layers:
@@ -51,7 +59,7 @@ def _read(obj: Any, mesh: Any, recipe: Recipe) -> Source:
     if mesh is None:
         return source
 
-    numbers = read_attribute(mesh, TAP)
+    numbers = read_attribute(mesh, tap)
     corners = np.arange(len(source.topology.corner_vertex))
     if len(corners) and not (numbers and np.array_equal(numbers.values, corners)):
         raise LostTapError
@@ -64,8 +72,8 @@ def _read(obj: Any, mesh: Any, recipe: Recipe) -> Source:
     return replace(source, position=position.values) if position else source
 
 
-def _find(geometry: Any) -> Any:
-    if geometry.name == TAP:
+def _find(geometry: Any, name: str) -> Any:
+    if geometry.name == name:
         return geometry
     nested = (each for each in geometry.instance_references() if isinstance(each, type(geometry)))
-    return next((found for each in nested if (found := _find(each)) is not None), None)
+    return next((found for each in nested if (found := _find(each, name)) is not None), None)

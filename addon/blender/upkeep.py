@@ -59,7 +59,7 @@ def state_of(obj: bpy.types.Object) -> State:
     return load_state(result) if is_result(result) else State()
 
 
-def tend(obj: bpy.types.Object, arm: bool) -> bool:
+def tend(obj: Any, arm: bool) -> bool:
     """Repair what Blender's own operators do to a stack, and say whether the object has one.
 
     `arm` makes the carrier hand over its input even if it sees no change, since nodes cannot
@@ -69,6 +69,8 @@ def tend(obj: bpy.types.Object, arm: bool) -> bool:
     if modifier is None:
         if has_stack(obj):  # The user removed the modifier, or converted the object.
             remove_stack(obj)
+        elif obj.type == "MESH" and obj.data.shape_keys and obj.data.users == 1:
+            in_place.restore(obj.data)  # Join brings another mesh's results.
         return False
     for copy in list(filter(is_carrier, obj.modifiers))[1:]:
         obj.modifiers.remove(copy)
@@ -81,6 +83,7 @@ def tend(obj: bpy.types.Object, arm: bool) -> bool:
         carrier.set_input(modifier, "Result", result)
         state.shown, arm = "", True
         save_state(result, state)
+    carrier.set_input(modifier, "Tap", state.tap)
     carrier.keep_last(obj, modifier)
     arm |= _choose_mode(obj, modifier, result, state)
     if arm and not state.in_place:
@@ -106,6 +109,9 @@ def _choose_mode(obj: bpy.types.Object, modifier: Any, result: Any, state: State
     """Switch between showing results through the carrier and in the mesh. True on a switch."""
     mesh: Any = obj.data
     shown = modifier.show_viewport or modifier.show_render
+    # An override opens with its library's switches, which are off for a mesh with shape keys.
+    if obj.override_library and obj.type == "MESH" and mesh.shape_keys and not shown:
+        state.in_place = True
     wanted = (shown or state.in_place) and in_place.suits(obj, modifier)
     if not wanted and obj.type == "MESH" and (state.in_place or mesh.is_editmode):
         in_place.restore(mesh)
@@ -125,7 +131,9 @@ def remove_stack(obj: bpy.types.Object) -> None:
     """Take an object's stack away, and all that it left behind."""
     mesh: Any = obj.data
     modifier = carrier.find(obj)
-    if obj.type == "MESH":
+    if obj.type == "MESH" and modifier is None and mesh.shape_keys is None:
+        in_place.forget(mesh)  # Convert to Mesh took the keys and the modifier, as it applies all.
+    elif obj.type == "MESH":
         in_place.restore(mesh)
     obj.property_unset("texel_stack")
     if modifier:

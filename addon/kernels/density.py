@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .arrays import Floats, Points, as_points
-from .layout import Layout
+from .layout import Layout, Trait
 
 
 def areas(layout: Layout) -> tuple[float, float]:
@@ -48,7 +48,7 @@ def near_origin(layout: Layout) -> Layout:
     Aligned islands tile, so each moves on its own. Any other layout moves as one, and only if
     it is clear of the first tile.
     """
-    if layout.known and layout.known.tiling:
+    if layout.has(Trait.TILING).all():
         low, high = layout.bounds()
         return layout.moved(np.ones(len(low)), -_whole_tiles((low + high) / 2, layout.size))
     inside = layout.faces[layout.geometry.topology.corner_face]

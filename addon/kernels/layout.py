@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from enum import Flag, auto
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -29,6 +29,15 @@ LARGEST_TEXTURE = 65536
 _SAME_UV = 2.0**16  # UVs of one vertex that round alike at this scale are one point
 
 
+class Trait(Flag):
+    """What earlier steps mean later ones to know of a face's UVs."""
+
+    UNWRAPPED = auto()  # not made by hand, so no overlap is deliberate
+    AUTOMATIC = auto()  # its seams were automatic, so more may be added
+    ALIGNED = auto()  # its rotation has a meaning
+    TILING = auto()  # its island may move by whole tiles
+
+
 @dataclass(frozen=True, eq=False)
 class Islands:
     """The islands of some faces. Faces that are left out have the island `count`."""
@@ -39,9 +48,6 @@ class Islands:
     corner_island: Indices
     outline: Indices  # (2, n) corners of border sides, island by island, the inside on the left
     boxed: bool = False  # each is already turned to its smallest box
-    aligned: bool = False  # their rotations have a meaning
-    tiling: bool = False  # each may move by whole tiles
-    may_cut: bool = False  # their seams were automatic
 
     @classmethod
     def of(cls, geometry: Geometry, island: Indices, count: int, outline: Indices) -> Islands:
@@ -71,7 +77,17 @@ class Layout:
     points: Points  # (corners,)
     size: tuple[int, int]
     faces: Mask  # (faces,) those that may move
+    traits: Indices  # (faces,) the sum of each one's Trait values
     known: Islands | None = None
+
+    def has(self, trait: Trait) -> Mask:
+        """For each of `faces`, whether it has a trait."""
+        return self.traits[self.faces] & trait.value > 0
+
+    def with_traits(self, given: Trait, taken: Trait) -> Layout:
+        """The layout with some traits of `faces` removed, then some added."""
+        changed = self.traits & ~taken.value | given.value
+        return replace(self, traits=np.where(self.faces, changed, self.traits))
 
     @cached_property
     def islands(self) -> Islands:
@@ -89,11 +105,11 @@ class Layout:
         islands = self.islands
         return group_bounds(islands.outline_island, self.points[islands.outline[0]], islands.count)
 
-    def moved(self, factor: Points, shift: Points, **flags: Any) -> Layout:
-        """Each island turned and scaled by a complex factor, then shifted."""
+    def moved(self, factor: Points, shift: Points, boxed: bool = False) -> Layout:
+        """Each island turned and scaled by a complex factor, then shifted. See `Islands.boxed`."""
         island = self.islands.corner_island
         points = self.points * np.append(factor, 1)[island] + np.append(shift, 0)[island]
-        return replace(self, points=points, known=replace(self.islands, **flags))
+        return replace(self, points=points, known=replace(self.islands, boxed=boxed))
 
     def outline_area(self) -> float:
         """The islands' area in square pixels, from their outlines alone."""
@@ -104,18 +120,19 @@ class Layout:
         """The layout of some of the faces. Islands are divided where they reach beyond them."""
         if faces is self.faces:
             return self
-        part = replace(self, faces=faces, known=None)
-        if self.known is None:
-            return part
-        known = replace(part.islands, aligned=self.known.aligned, may_cut=self.known.may_cut)
-        return replace(part, known=known)
+        return replace(self, faces=faces, known=None)
 
     def with_part(self, part: Layout) -> Layout:
         """The layout with the faces of `part` as they are there."""
         if part.faces is self.faces:
             return part
         inside = part.faces[self.geometry.topology.corner_face]
-        return replace(self, points=np.where(inside, part.points, self.points), known=None)
+        return replace(
+            self,
+            points=np.where(inside, part.points, self.points),
+            traits=np.where(part.faces, part.traits, self.traits),
+            known=None,
+        )
 
     def uv(self) -> Floats:
         """(corners, 2) UV coordinates."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Floats, Mask
+from .arrays import Array, Floats, Indices, Mask
 from .geometry import Geometry
 from .topology import Topology
 
@@ -53,6 +53,7 @@ class Mesh:
     selection: Mask | None = None  # (faces,) the only ones that steps may touch
     cuts: Cuts | None = None
     islands: Mapping[str, Islands] = field(default_factory=dict)  # of UV maps, where known
+    traits: Mapping[str, Indices] = field(default_factory=dict)  # of UV maps; see Layout
     written: tuple[str, ...] = ()  # the attributes that steps changed, in order
 
     @property

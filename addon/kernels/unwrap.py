@@ -81,7 +81,7 @@ def _arranged(layout: Layout) -> Layout:
     place = side_by_side(high - low, width / height)
     far = place + high - low
     scale = min(width / far.real.max(), height / far.imag.max())
-    return layout.moved(np.full(len(low), scale), (place - low) * scale)
+    return layout.moved(np.full(len(low), scale), (place - low) * scale, boxed=True)
 
 
 def _beside_pinned(layout: Layout, held: Mask, scale: float) -> Layout:
@@ -91,7 +91,7 @@ def _beside_pinned(layout: Layout, held: Mask, scale: float) -> Layout:
     if not held.all():
         start = high.real[held].max() + 0.01 * layout.size[0] + 1j * low.imag[held].min()
         shift[~held] = start + (side_by_side((high - low)[~held], 1) - low[~held]) * scale
-    return layout.moved(np.where(held, 1, scale), shift, boxed=False)
+    return layout.moved(np.where(held, 1, scale), shift)
 
 
 def _pinned_seams(layout: Layout, pins: Mask) -> Mask:

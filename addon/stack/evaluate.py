@@ -59,11 +59,8 @@ def evaluate_all(tasks: Sequence[Task]) -> Work[list[Outcome]]:
             yield from _advance([run])
     while waiting := [run for run in runs if run.todo]:
         # The team that is least far on goes first, so that none of its members is left behind.
-        ready = [
-            run
-            for run in waiting
-            if not any(run.step.team in other.later_teams for other in waiting)
-        ]
+        later = {team for run in waiting for team in run.later_teams}
+        ready = [run for run in waiting if run.step.team not in later]
         leader = (ready or waiting)[0].step
         team = [
             run for run in waiting if (run.step.type, run.step.team) == (leader.type, leader.team)

@@ -99,6 +99,15 @@ class Recipe:
         enabled = (step for step in self.steps if step.enabled)
         return tuple(dict.fromkeys(read for step in enabled for read in step.reads(active_uv)))
 
+    def watches(self, active_uv: str) -> tuple[Read, ...]:
+        """The `reads` whose values matter, since no step has replaced them all by then."""
+        watched: dict[Read, None] = {}
+        replaced = set()
+        for step in (step for step in self.steps if step.enabled):
+            replaced.add(step.replaces(active_uv))
+            watched |= {read: None for read in step.reads(active_uv) if read.name not in replaced}
+        return tuple(watched)
+
 
 def _step(entry: Any, number: int) -> Step:
     where = f"Step {number}"

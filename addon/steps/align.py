@@ -7,6 +7,7 @@ import numpy as np
 from ..errors import TexelStackError
 from ..kernels.align import upright_turns
 from ..kernels.density import near_origin
+from ..kernels.layout import Trait
 from ..kernels.mesh import Mesh
 from .settings import Vector3, setting
 from .step import Job, UvStep
@@ -30,7 +31,6 @@ class Align(UvStep):
         layout = self.layout(mesh)
         turn = upright_turns(layout, mesh.linear, np.array(self.direction))
         low, high = layout.bounds()
-        layout = layout.moved(
-            turn, (low + high) / 2 * (1 - turn), aligned=True, tiling=True, boxed=False
-        )
+        layout = layout.moved(turn, (low + high) / 2 * (1 - turn))
+        layout = layout.with_traits(Trait.ALIGNED | Trait.TILING, Trait(0))
         return self.written(mesh, near_origin(layout))

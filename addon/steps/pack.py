@@ -116,7 +116,7 @@ class Pack(UvStep):
 
         rules = Rules(**{each.name: getattr(self, each.name) for each in fields(Rules)})
         results = list(layouts)
-        for number, members in enumerate(textures.values()):
+        for number, (material, members) in enumerate(textures.items()):
             items = [
                 Item(layouts[i].only(faces), steps[i]._weights(calls[i].mesh))
                 for i, faces in members
@@ -124,7 +124,9 @@ class Pack(UvStep):
             work = within(pack(items, rules), number / len(textures), (number + 1) / len(textures))
             for (index, _), item, packed in zip(members, items, (yield from work), strict=True):
                 results[index] = results[index].with_part(packed)
-                calls[index].job.notes.extend(_notes(item.layout, packed))
+                calls[index].job.notes.extend(
+                    f"{material} {note}".strip() for note in _notes(item.layout, packed)
+                )
         return [
             step.written(call.mesh, layout)
             for step, call, layout in zip(steps, calls, results, strict=True)

@@ -61,6 +61,10 @@ class Step(ABC):
         """The attributes that `run` looks at, beyond seams, sharp edges and materials."""
         return ()
 
+    def replaces(self, active_uv: str) -> str:
+        """The attribute, if any, that this step overwrites whole whatever it held."""
+        return ""
+
     @property
     def team(self) -> str:
         """Steps of one type and team, on different objects, run as one. Empty for none."""
@@ -134,7 +138,8 @@ class UvStep(Step):
         if known and not np.array_equal(known.faces, faces):
             known = None
         size = self.texture_size or DEFAULT_TEXTURE_SIZE
-        return Layout(mesh.geometry, to_pixels(uv, size), size, faces, known)
+        traits = mesh.traits.get(name, np.zeros(len(faces), np.int8))
+        return Layout(mesh.geometry, to_pixels(uv, size), size, faces, traits, known)
 
     def check_areas(self, mesh: Mesh, layout: Layout) -> tuple[float, float]:
         """The layout's area in pixels and in meters. Raises TexelStackError if either is zero."""
@@ -154,6 +159,7 @@ class UvStep(Step):
                 f'Blender allows {MOST_UV_MAPS} UV maps. Remove one to add "{name}"'
             )
         mesh = mesh.with_attribute(name, Attribute("CORNER", "FLOAT2", layout.uv()))
+        mesh = replace(mesh, traits={**mesh.traits, name: layout.traits})
         return replace(mesh, islands={**mesh.islands, name: layout.known}) if layout.known else mesh
 
 
@@ -196,7 +202,11 @@ def _corner_uv(mesh: Mesh, name: str, create: bool) -> Floats:
         if create:
             return np.zeros((len(mesh.topology.corner_vertex), 2))
         raise TexelStackError(f'There is no UV map "{name}". Unwrap the mesh first')
-    if found.kind not in ("FLOAT2", "FLOAT_VECTOR") or found.domain not in ("CORNER", "POINT"):
+    if (
+        name == "position"
+        or found.kind not in ("FLOAT2", "FLOAT_VECTOR")
+        or found.domain not in ("CORNER", "POINT")
+    ):
         raise TexelStackError(f'The attribute "{name}" is no UV map. Choose another name')
     uv = found.values[mesh.topology.corner_vertex] if found.domain == "POINT" else found.values
     if name in mesh.written or is_sane(uv):

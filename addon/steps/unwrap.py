@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..kernels.flatten.valid import LEEWAY, Flattening
+from ..kernels.layout import Trait
 from ..kernels.mesh import SEAM, Cuts, Mesh
 from ..kernels.unwrap import unwrap
 from .settings import setting
@@ -36,6 +37,10 @@ class Unwrap(UvStep):
         advanced=True,
     )
 
+    def replaces(self, active_uv: str) -> str:
+        """The map, unless some faces keep their UVs."""
+        return "" if self.material else self.uv_map or active_uv
+
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Unwrap along the Seams steps' edges or, without one, along the marked seams."""
         cuts = mesh.cuts or Cuts(mesh.edge_flags(SEAM))
@@ -54,7 +59,9 @@ class Unwrap(UvStep):
             job.notes.append(
                 f"Pins would fold {loosened} of the islands, which lie near them instead"
             )
-        layout = replace(layout, known=replace(layout.islands, may_cut=cuts.stretch is not None))
+        layout = layout.with_traits(
+            Trait.UNWRAPPED | (Trait(0) if cuts.stretch is None else Trait.AUTOMATIC), ~Trait(0)
+        )
         if self.second_channel and not uv_maps(mesh):
             mesh = replace(self, uv_map="").written(mesh, layout)
         return replace(self.written(mesh, layout), cuts=cuts._replace(used=True))

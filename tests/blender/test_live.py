@@ -384,3 +384,79 @@ def test_no_timer_is_left_running():
 
     stacked(add("monkey"))
     assert not bpy.app.timers.is_registered(deferred.run_waiting)
+
+
+def test_an_armature_added_by_parenting_goes_below():
+    obj = stacked(add("cube"))
+    bpy.ops.object.armature_add()
+    select(bpy.context.object, obj)
+    bpy.ops.object.parent_set(type="ARMATURE_AUTO")
+    assert_fresh(obj)
+    obj.modifiers.new("Bevel", "BEVEL")
+    assert obj.modifiers.keys() == ["Bevel", "Texel Stack", "Armature"]
+
+
+def test_posing_moves_no_uvs_when_modifiers_follow_the_armature():
+    obj = add("cube")
+    bone = add_rig(obj)
+    obj.modifiers.new("Subdivision", "SUBSURF")
+    before = shown(stacked(obj)).uv
+    bone.scale = (3, 3, 3)
+    assert obj.modifiers.keys() == ["Texel Stack", "Armature", "Subdivision"]
+    assert np.array_equal(np.sort(shown(obj).uv, axis=None), np.sort(before, axis=None))
+
+
+@pytest.mark.parametrize("steps", [DENSE, DENSE[2:]], ids=["unwrapped", "own"])
+def test_the_noise_in_bevels_uvs_leaves_no_tap(steps):
+    obj = add("monkey", uvs=True)
+    obj.modifiers.new("Bevel", "BEVEL").width = 0.02
+    stacked(obj, steps)
+    for _ in range(5):
+        obj.data.vertices[0].co.z += 0.01
+        assert shown(obj).density() == approx(300, rel=1e-4)
+
+
+def test_a_vertex_group_named_as_an_attribute_leaves_no_tap():
+    obj = add("cube", uvs=True)
+    obj.vertex_groups.new(name="Group").add([0, 1], 1, "REPLACE")
+    assert "no edge attribute" in messages(stacked(obj, [{"type": "seams", "attribute": "Group"}]))
+    assert np.array_equal(shown(obj).uv, own(obj).uv)
+
+
+def scatter(source):
+    obj = add("plane", size=9)
+    add_nodes(
+        obj,
+        lambda node, mesh: node(
+            "InstanceOnPoints", {0: mesh, 2: node("ObjectInfo", {0: source})[4]}
+        )[0],
+    )
+    return obj
+
+
+def test_a_stack_that_unwraps_another_stacked_object_is_fresh_at_once():
+    source = stacked(add("cube"))
+    obj = stacked(scatter(source))
+    source.modifiers.new("Bevel", "BEVEL")
+    assert len(shown(obj).uv) == 4 * len(shown(source).uv)
+    assert_fresh(obj)
+
+
+def test_a_stacked_boolean_cutter():
+    cutter, obj = stacked(add("cube", location=(1, 1, 1))), add("cube")
+    obj.modifiers.new("Boolean", "BOOLEAN").object = cutter
+    stacked(obj)
+    cutter.scale = (0.5, 0.7, 0.6)
+    assert_fresh(obj)
+
+
+@pytest.mark.parametrize("how", ["export", "save"])
+def test_a_stack_that_reads_anothers_uvs_is_settled(tmp_path, how):
+    source = stacked(add("cube"))
+    obj = stacked(scatter(source), [{"type": "texel_density", "density": 50}])
+    source.modifiers.new("Bevel", "BEVEL")
+    if how == "export":
+        api.export([obj], tmp_path / "out.fbx")
+    else:
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
+    assert np.allclose(shown(obj).uv[: len(shown(source).uv)], shown(source).uv / 6, atol=1e-6)

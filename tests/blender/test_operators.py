@@ -165,3 +165,19 @@ def test_the_good_mesh_is_done_and_the_others_are_named(capfd):
     said = "".join(capfd.readouterr())
     assert '"Cone": The UV map "UVMap" has no area' in said
     assert '"Torus": There is no UV map' in said
+
+
+def test_apply_keeps_particles_and_refuses_to_lose_sculpted_levels():
+    obj = stacked(add("cube"))
+    obj.modifiers.new("Particles", "PARTICLE_SYSTEM")
+    api.apply(obj)
+    assert len(obj.particle_systems) == 1
+    obj = add("cube")
+    obj.modifiers.new("Multires", "MULTIRES")
+    bpy.ops.object.multires_subdivide(modifier="Multires")
+    with pytest.raises(api.TexelStackError, match='would lose the modifier "Multires"'):
+        api.apply(stacked(obj))
+    obj.modifiers["Multires"].levels = 0
+    api.apply(obj)
+    assert obj.modifiers["Multires"].total_levels == 1
+    assert own(obj).density() == approx(300, rel=1e-4)

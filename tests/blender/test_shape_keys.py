@@ -6,7 +6,18 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from scenes import DENSE, add, add_rig, carrier, own, reopened, shown, stacked, through_stock_fbx
+from scenes import (
+    DENSE,
+    add,
+    add_rig,
+    carrier,
+    own,
+    reopened,
+    select,
+    shown,
+    stacked,
+    through_stock_fbx,
+)
 from texel_stack import api
 
 
@@ -114,3 +125,45 @@ def test_what_would_lose_the_keys_is_refused(keyed, tmp_path):
     with pytest.raises(api.TexelStackError, match="shape keys"):
         api.export([keyed], tmp_path / "out.fbx")
     assert keyed.modifiers.keys() == ["Bevel", "Texel Stack"]
+
+
+def test_convert_to_mesh_keeps_the_result(keyed):
+    uv = shown(stacked(keyed)).uv
+    bpy.ops.object.convert(target="MESH")
+    assert np.array_equal(shown(keyed).uv, uv)
+    assert not [name for name in keyed.data.attributes.keys() if "texel" in name]  # noqa: SIM118
+
+
+def test_joining_into_a_plain_mesh_brings_the_originals(keyed):
+    uv = own(keyed).uv
+    stacked(keyed)
+    plain = add("cube", uvs=True)
+    select(plain, keyed)
+    bpy.ops.object.join()
+    assert np.array_equal(shown(plain).uv[12:], uv)
+
+
+def test_the_basis_is_what_is_measured(keyed):
+    stacked(keyed)
+    for point in keyed.data.shape_keys.reference_key.data:
+        point.co *= 2
+    keyed.data.update()
+    assert shown(keyed).density() == approx(300, rel=1e-4)
+
+
+def test_an_attribute_that_is_no_uv_map_is_not_overwritten(keyed, tmp_path):
+    keyed.data.attributes.new("st", "FLOAT_VECTOR", "POINT").data[0].vector = (1, 2, 3)
+    stacked(keyed, [{"type": "unwrap", "uv_map": "st"}])
+    with pytest.raises(api.TexelStackError, match="must be a UV map"):
+        api.export([keyed], tmp_path / "out.fbx")
+    assert keyed.data.attributes["st"].data[0].vector[:] == (1, 2, 3)
+
+
+def test_an_override_is_fresh_after_opening(keyed, tmp_path):
+    stacked(keyed)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "library.blend"))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.link(directory=str(tmp_path / "library.blend" / "Object"), filename="Cylinder")
+    bpy.data.objects["Cylinder"].override_create(remap_local_usages=True).scale = (2, 2, 2)
+    reopened(tmp_path)
+    assert shown(*bpy.context.scene.objects).density() == approx(300, rel=1e-4)

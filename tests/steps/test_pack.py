@@ -284,3 +284,36 @@ def test_the_one_shot_can_pack_objects_together():
     bpy.ops.texel_stack.unwrap()
     bpy.ops.texel_stack.pack(atlas="Both")
     assert_one_atlas(*objects)
+
+
+def test_applying_one_member_applies_the_whole_atlas(props):
+    before = together(*props).uv
+    api.apply(props[1])
+    assert not any(obj.modifiers for obj in props)
+    assert np.array_equal(together(*props).uv, before)
+
+
+def test_deleting_a_members_modifier_frees_its_share(props):
+    together(*props)
+    props[1].modifiers.clear()
+    assert_one_atlas(props[0], props[2])
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [{"type": "align", "material": "Wall"}, {"type": "pack"}],
+        [{"type": "align"}, {"type": "pack", "material": "Wall"}],
+        [{"type": "align"}, {"type": "texel_density", "material": "Cap"}, {"type": "pack"}],
+        [{"type": "align"}, {"type": "pack", "per_material": True}],
+        [{"type": "align"}, {"type": "pack", "keep_overlaps": True}],
+    ],
+)
+def test_align_is_remembered_whatever_faces_each_step_takes(steps):
+    obj = add("cube")
+    obj.scale = (1, 1, 3)
+    paint(obj, "Wall", [])
+    paint(obj, "Cap", [4, 5])
+    walls = shown(stacked(obj, [{"type": "seams", "by_angle": True}, UNWRAP_ONLY, *steps]))[:8]
+    assert walls.upness() == approx(1, abs=1e-6)
+    assert_packed(walls)

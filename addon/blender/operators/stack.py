@@ -104,7 +104,9 @@ class MoveStack(StackOperator):
             raise TexelStackError("Blender lets no node modifier go above Multires")
         carrier.move(obj, modifier, place)
         if all(each.type == "ARMATURE" for each in obj.modifiers[place + 1 :]):
-            modifier.use_pin_to_last = place == 0 or obj.modifiers[place - 1].type != "ARMATURE"
+            modifier.use_pin_to_last = all(
+                each.type != "ARMATURE" for each in obj.modifiers[:place]
+            )
         steps_changed(obj)
 
 

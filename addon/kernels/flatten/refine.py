@@ -49,6 +49,7 @@ def refine(surface: Surface, metric: Metric, uv: Points, held: Mask) -> Points:
     return uv
 
 
+@np.errstate(over="ignore", invalid="ignore")  # A wild trial step overflows, and loses.
 def _descend(
     surface: Surface, metric: Metric, laplacian: Laplacian, uv: Points, held: Mask, softness: float
 ) -> tuple[Points, Floats]:
@@ -68,6 +69,7 @@ def _descend(
         totals = np.array(
             [after, *(np.bincount(island, trial.density * metric.area, count) for trial in trials)]
         )
+        totals[np.isnan(totals)] = np.inf
         best, after = np.array((0, *_STEPS))[totals.argmin(axis=0)], totals.min(axis=0)
         move *= best[surface.wedge_island]
         uv = uv + move

@@ -56,7 +56,7 @@ def cut_awkward(layout: Layout, scale: Floats, sheet: Sheet, may_turn: bool) -> 
         [islands.outline, [corner.ravel()[added], following(corner).ravel()[added]]]
     )
     known = Islands.of(geometry, island[:-1], count - 1, outline)
-    return replace(layout, known=replace(known, aligned=islands.aligned))
+    return replace(layout, known=known)
 
 
 def _cuts(surface: Surface, uv: Points, area: Floats, sheet: Sheet, may_turn: bool) -> Mask:

@@ -32,8 +32,8 @@ def box_turns(start: Points, end: Points, island: Indices, count: int) -> Points
     size = _box_sizes(start, island, first, turn)
     # Triangles, quads and shapes that fill their box lie well on their longest side.
     sides = np.bincount(island, minlength=count)
-    area = np.bincount(island, cross(start, side), count) / 2
-    open_ = (area < _CLEARLY * size.real * size.imag) & (sides > 4)
+    area, box = np.bincount(island, cross(start, side), count) / 2, size.real * size.imag
+    open_ = (np.abs(box - area) > (1 - _CLEARLY) * box) & (sides > 4)
     if open_.any():
         own, rank = open_[island], np.cumsum(open_) - 1
         turn[open_], size[open_] = _search(

@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import TexelStackError
 from ..arrays import TINY, Floats, Indices, Points, as_points
 from ..density import areas
-from ..layout import LARGEST_TEXTURE, Layout
+from ..layout import LARGEST_TEXTURE, Layout, Trait
 from ..work import Work, within
 from .cutter import cut_awkward
 from .orient import box_turns
@@ -56,7 +56,7 @@ def pack(items: Sequence[Item], rules: Rules) -> Work[list[Layout]]:
     width, height = items[0].layout.size
     # A little more than the margin, which float32 coordinates could otherwise round below.
     sheet = Sheet(width, height, rules.margin + 5e-7 * max(width, height) * (1 + 9 * rules.udim))
-    if any(item.layout.islands.aligned for item in items):
+    if any(item.layout.has(Trait.ALIGNED).any() for item in items):
         rules = replace(rules, rotate="none")
     pieces = _pieces(items, rules)
     if rules.keep_density:
@@ -81,7 +81,7 @@ def _pieces(items: Sequence[Item], rules: Rules) -> _Pieces:
         start, end = layout.points[islands.outline]
         shapes = Shapes(start, end, islands.outline_island, islands.count)
         label, boxed = np.arange(islands.count), islands.boxed
-        if rules.keep_overlaps and not boxed:
+        if rules.keep_overlaps and not layout.has(Trait.UNWRAPPED).all():
             label, stacks = overlapping(shapes)
             shapes = shapes.merged(label, stacks)
         factor = np.ones(shapes.count, complex)
@@ -106,19 +106,21 @@ def _pieces(items: Sequence[Item], rules: Rules) -> _Pieces:
 
 def _with_cuts(items: Sequence[Item], pieces: _Pieces, sheet: Sheet, rules: Rules) -> _Pieces:
     """The pieces after cutting awkward islands, or the same object if none was cut."""
-    if not (rules.cut and any(item.layout.islands.may_cut for item in items)):
+    if not (rules.cut and any(map(_may_cut, pieces.layouts))):
         return pieces
     scales = _by_layout(pieces, np.abs(pieces.factor) * filling(pieces.shapes, sheet, 0.8))
     cut = [
-        cut_awkward(layout, scale, sheet, rules.rotate != "none")
-        if layout.islands.may_cut
-        else layout
+        cut_awkward(layout, scale, sheet, rules.rotate != "none") if _may_cut(layout) else layout
         for layout, scale in zip(pieces.layouts, scales, strict=True)
     ]
     if all(new is old for new, old in zip(cut, pieces.layouts, strict=True)):
         return pieces
     items = [item._replace(layout=layout) for item, layout in zip(items, cut, strict=True)]
-    return _pieces(items, replace(rules, keep_overlaps=False))
+    return _pieces(items, rules)
+
+
+def _may_cut(layout: Layout) -> bool:
+    return bool(layout.has(Trait.AUTOMATIC).all())
 
 
 def _largest(shapes: Shapes, sheet: Sheet, rules: Rules) -> Work[Packing]:
@@ -168,7 +170,10 @@ def _placed(pieces: _Pieces, packing: Packing) -> list[Layout]:
     shift = (packing.shift + as_points(column * float(width), row * float(height)))[pieces.shape]
     factor = pieces.factor * packing.scale * packing.turn[pieces.shape]
     moves = zip(pieces.layouts, _by_layout(pieces, factor), _by_layout(pieces, shift), strict=True)
-    return [layout.moved(*move, boxed=False, tiling=False) for layout, *move in moves]
+    return [
+        layout.moved(turn, shift).with_traits(Trait(0), Trait.TILING)
+        for layout, turn, shift in moves
+    ]
 
 
 def _by_layout(pieces: _Pieces, per_island: Floats) -> list[Floats]:

@@ -1,0 +1,46 @@
+"""Stacks whose modifiers read another stacked object.
+
+Their input changes again in the second pass of an update, when Python is not called. They need
+one more update for each link of the chain.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from . import context, deferred
+from .stacked import Stacked
+
+_LONGEST_CHAIN = 8
+_suspects: set[int] = set()  # by session_uid
+
+
+def suspect(objects: Iterable[Any]) -> None:
+    """Note objects that were updated together, so that one may have read another too early."""
+    _suspects.update(obj.session_uid for obj in objects if len(obj.modifiers) > 1)
+    if _suspects and not bpy.app.background:
+        deferred.when(lambda: not bpy.app.is_job_running("RENDER"), settle)
+
+
+def _take_suspects() -> list[Any]:
+    """The noted objects, which are then forgotten."""
+    objects = [obj for obj in bpy.data.objects if obj.session_uid in _suspects] if _suspects else []
+    _suspects.clear()
+    return objects
+
+
+def settle() -> None:
+    """Update until no stack is left behind. Not for use in a depsgraph handler."""
+    for _ in range(_LONGEST_CHAIN):
+        depsgraph = context.view_layer().depsgraph
+        behind = [
+            obj
+            for obj in _take_suspects()
+            if (each := Stacked.of(obj)) and each.is_tapped(depsgraph)
+        ]
+        if not behind:
+            return
+        for obj in behind:
+            obj.update_tag(refresh={"DATA"})
+        context.view_layer().update()
