@@ -7,11 +7,11 @@ from typing import Any
 
 import bpy
 
-from . import carrier, chains, context, deferred, drafts
+from . import chains, context, deferred, drafts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
-from .properties import has_stack, read_recipe
-from .refresh import forget, refresh, teammates_of
+from .properties import has_stack
+from .refresh import forget, refresh
 from .result import discard, is_result, save_state
 from .stacked import Stacked
 from .upkeep import tend
@@ -59,9 +59,6 @@ def _tend_objects(objects: Set[str] = frozenset(), meshes: Set[str] = frozenset(
         if stacked is None or edited:
             due.append((obj, edited))
     for obj, edited in due:
-        in_atlas = has_stack(obj) and carrier.find(obj) is None and read_recipe(obj).teams
-        for mate in teammates_of(in_atlas or set(), context.scene()):
-            mate.update_tag(refresh={"DATA"})  # It is about to lose this object.
         _known[obj.session_uid] = obj.type in OBJECT_TYPES and tend(obj, arm=edited)
     if due:
         open_gates()

@@ -10,9 +10,10 @@ import bpy
 
 from ..errors import TexelStackError
 from ..stack.recipe import Recipe
-from . import carrier, in_place
+from . import carrier, context, in_place
 from .carrier_nodes import ARMED, is_carrier, is_current
 from .properties import has_stack, read_recipe, write_recipe
+from .refresh import teammates_of
 from .result import (
     State,
     discard,
@@ -135,7 +136,10 @@ def remove_stack(obj: bpy.types.Object) -> None:
         in_place.forget(mesh)  # Convert to Mesh took the keys and the modifier, as it applies all.
     elif obj.type == "MESH":
         in_place.restore(mesh)
+    teams = read_recipe(obj).teams
     obj.property_unset("texel_stack")
+    for mate in teammates_of(teams, context.scene()):
+        steps_changed(mate)
     if modifier:
         result = carrier.get_input(modifier, "Result")
         unshared = is_result(result) and result.users == 1

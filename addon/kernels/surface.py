@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -84,6 +85,15 @@ class Surface:
         """The surface opened along `sides`; marking either side of an edge is enough."""
         opened = (sides | sides.ravel()[self.twin]) & ~self.diagonal
         return replace(self, twin=np.where(opened, -1, self.twin))
+
+    def cut_islands(self, chosen: Mask, cutter: Callable[[Surface], Mask]) -> Surface:
+        """The surface with some islands cut where `cutter` says."""
+        if not chosen.any():
+            return self
+        triangles, part = self.of_islands(chosen)
+        cuts = np.zeros((3, self.size), bool)
+        cuts[:, triangles] = cutter(part)
+        return self.cut(cuts)
 
     @cached_property
     def neighbor(self) -> Indices:

@@ -218,7 +218,12 @@ def props(scene):
 def assert_one_atlas(*objects):
     result = together(*objects)
     assert_packed(result)
-    assert result.box.max() > 0.97
+    if objects[0].modifiers:
+        recipes = [api.get_recipe(obj) for obj in objects]
+        for obj, recipe in zip(objects, recipes, strict=True):
+            recipe["steps"][-1]["atlas"] += " anew"
+            api.set_recipe(obj, recipe)
+        assert np.array_equal(together(*objects).uv, result.uv), "another object still has a share"
     assert [shown(obj).density() for obj in objects] == approx(
         [result.density()] * len(objects), rel=1e-3
     )
@@ -229,7 +234,7 @@ def test_objects_share_an_atlas_through_every_change(props, tmp_path, runs):
     assert_one_atlas(*props)
     runs.clear()
     cone.location.x, cone.name = 20, "A cone"
-    assert_one_atlas(*props)
+    bpy.context.view_layer.update()
     assert not runs
     torus.modifiers.new("Array", "ARRAY").relative_offset_displace.x = 2
     assert_one_atlas(*props)

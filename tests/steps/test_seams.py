@@ -140,3 +140,19 @@ def test_identical_parts_get_identical_cuts():
     seams = values(obj.data.edges, "use_seam", dtype=bool).reshape(5, -1)
     assert seams.any()
     assert (seams == seams[0]).all()
+
+
+def test_rough_terrain_that_lies_flat_is_not_cut():
+    def point(u, v):
+        return u, v, 0.02 * np.sin(25 * u) * np.cos(21 * v)
+
+    assert islands(from_faces(*shapes.sheet(point, 60, 60)), auto=True) == 1
+
+
+def test_a_bent_pipe_is_cut_across_and_not_into_ribbons():
+    bpy.ops.curve.primitive_bezier_circle_add(radius=5)
+    obj = bpy.context.object
+    obj.data.resolution_u, obj.data.bevel_depth, obj.data.bevel_resolution = 64, 0.1, 8
+    result = shown(stacked(obj, UNWRAP))
+    result.assert_valid()
+    assert np.linalg.norm(np.diff(seam_edges(obj), axis=1), axis=2).sum() < 4 * 2 * np.pi * 5

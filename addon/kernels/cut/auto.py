@@ -9,7 +9,9 @@ from ..geometry import Geometry
 from ..reuse import PartCache, Parts
 from ..surface import Surface
 from .charts import chart_cuts
+from .whole import in_one_piece
 
+_SPARED = 2  # times the stretch allowed: a part with less is not worth its first cut
 _ALIKE = 3e-4  # between the signatures of copies, which differ by float32 rounding
 
 
@@ -29,11 +31,17 @@ def auto_seams(
         sided = avoid[edge]
         surface = replace(surface, avoid=np.maximum(sided, np.append(sided, 0)[surface.twin]))
     models, model = np.unique(_models(parts, surface), return_inverse=True)
-    (cuts,) = cache.results(
-        parts, surface, stretch, lambda part: [chart_cuts(part, stretch)], models
-    )
+    (cuts,) = cache.results(parts, surface, stretch, lambda part: [_cuts(part, stretch)], models)
     source = np.repeat(starts(parts.size[models])[model], parts.size) + surface.salt
     return marked(edge[cuts.take(source, axis=1) & ~surface.diagonal], len(seams))
+
+
+def _cuts(surface: Surface, stretch: float) -> Mask:
+    whole, cuts = in_one_piece(surface, 1 + _SPARED * stretch)
+    if not whole.all():
+        triangles, rest = surface.of_islands(~whole)
+        cuts[:, triangles] = chart_cuts(rest, stretch)
+    return cuts
 
 
 def _models(parts: Parts, surface: Surface) -> Indices:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Indices, Mask, group_argmax, marked
+from ..arrays import Indices, Mask, group_argmax, group_first, marked
 from ..flatten.metric import Metric
 from ..graph import on_paths, shortest_paths, spanning_links
 from ..surface import Surface
@@ -30,12 +30,12 @@ def needs_opening(surface: Surface, metric: Metric) -> Mask:
     inside = np.bincount(wedge.ravel(), metric.angle.ravel(), wedges)[surface.border_wedges[0]]
     turning = np.bincount(loop, np.pi - inside)
     tube = turning + 2 * np.pi > _TUBE
-    tube[group_argmax(loop_island, turning, count)] = False
+    tube[group_argmax(loop_island, turning, count)[loops > 0]] = False
     return handles | marked(loop_island[tube], count)
 
 
 def opening_cuts(surface: Surface) -> Mask:
-    """(3, triangles) short cuts that make a disc of every island; each must have a border.
+    """(3, triangles) short cuts that make a disc of every island but a sphere.
 
     The edges left over by a shortest-path forest from the border and a spanning tree of the
     faces, each traced back to the border (Erickson and Whittlesey, 2005).
@@ -43,12 +43,13 @@ def opening_cuts(surface: Surface) -> Mask:
     sides = surface.inner_edges
     tail, head = surface.links(sides)
     cost = cut_cost(surface, sides)
+    roots = group_first(surface.wedge_island, surface.islands[1])[closed_islands(surface)]
     forest = shortest_paths(
         np.r_[tail, head],
         np.r_[head, tail],
         np.r_[cost, cost],
         surface.wedges[1],
-        surface.border_wedges[0],
+        np.r_[surface.border_wedges[0], roots],
     )
     child: Indices = np.where(forest.parent[tail] == head, tail, head)
     in_forest = forest.parent[child] == tail + head - child

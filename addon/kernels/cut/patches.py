@@ -9,6 +9,7 @@ from ..surface import Surface
 _COPLANAR = np.cos(2e-4)
 _ALIKE = np.cos(np.radians(13))  # between the normals of two patches that may join
 _FLAT = 0.988  # a patch grows while its mean normal is at least this long
+_SNUG = 0.2  # keeps patches from running along a bent pipe, where they could not be sewn around it
 _ROUNDS = 7
 
 
@@ -43,12 +44,12 @@ def patches(surface: Surface) -> Indices:
         length = np.sqrt(dot3(sums, sums)) + TINY
         normal, growing = sums[:3] / length, length > _FLAT * sums[3]
         cosine = dot3(normal.take(a, axis=1), normal.take(b, axis=1))
-        fit = np.flatnonzero((cosine > _ALIKE) & growing[a] & growing[b])
+        # Long shared borders and small neighbors keep patches round.
+        snug = shared / np.sqrt(sums[3, a] + sums[3, b] + TINY)
+        fit = np.flatnonzero((cosine > _ALIKE) & growing[a] & growing[b] & (snug > _SNUG))
         if not len(fit):
             break
-        # Long shared borders and small neighbors keep patches round.
-        size = np.sqrt(sums[3, a[fit]] + sums[3, b[fit]])
-        score = np.tile(shared[fit] / size * (cosine[fit] - _ALIKE), 2)
+        score = np.tile(snug[fit] * (cosine[fit] - _ALIKE), 2)
         best = group_argmax(np.r_[a[fit], b[fit]], score, count)
         partner = np.where(best < 0, np.arange(count), np.r_[b[fit], a[fit]][best])
         merged, count = regular_components(partner[None])

@@ -10,7 +10,7 @@ from ..surface import Surface
 from .cost import cut_cost
 
 _CORRIDOR = 10.5  # edges that a seam may move to either side
-_CORNER = 0.6  # radians of curvature that hold a seam at a vertex
+CORNER = 0.6  # radians of curvature that hold a seam at a vertex
 
 
 def smooth_cuts(surface: Surface, cuts: Mask) -> Mask:
@@ -26,7 +26,7 @@ def smooth_cuts(surface: Surface, cuts: Mask) -> Mask:
         return cuts
     cut = np.flatnonzero(is_cut)
     degree = np.bincount(np.r_[tail[cut], head[cut]], minlength=count)
-    fixed = np.abs(curvature(surface, Metric.of(surface))) > _CORNER
+    fixed = np.abs(curvature(surface, Metric.of(surface))) > CORNER
     fixed |= marked(surface.border_wedges[0], count) | ((degree > 0) & (degree != 2))
     stretch, ends = _anchored_stretches(surface, tail[cut], head[cut], fixed)
     fixed[ends.ravel()] = True

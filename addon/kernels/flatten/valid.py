@@ -1,6 +1,5 @@
 """Flattening that cannot fail: check every island, mend those at fault, and cut the rest."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count as attempts
 from typing import NamedTuple
@@ -65,7 +64,7 @@ def flatten(surface: Surface, wanted: Flattening) -> Flat:
     )
     most = np.empty(size)
     most[todo] = limit[surface.islands[0]]
-    surface = _cut_where(surface, closed, _charts)
+    surface = surface.cut_islands(closed, _charts)
     for attempt in attempts():
         surface, metric = _opened(surface, wanted)
         uv, stretch = _solved(surface, metric, wanted)
@@ -100,21 +99,11 @@ def _charts(surface: Surface) -> Mask:
     return chart_cuts(surface, USUAL_STRETCH)
 
 
-def _cut_where(surface: Surface, islands: Mask, cutter: Callable[[Surface], Mask]) -> Surface:
-    """Cut only the marked islands."""
-    if not islands.any():
-        return surface
-    chosen, part = surface.of_islands(islands)
-    cuts = np.zeros((3, surface.size), bool)
-    cuts[:, chosen] = cutter(part)
-    return surface.cut(cuts)
-
-
 def _opened(surface: Surface, wanted: Flattening) -> tuple[Surface, Metric]:
     # Only a shell too degenerate for charts is still closed here. One face makes the opening.
-    surface = _cut_where(surface, closed_islands(surface), _first_faces)
+    surface = surface.cut_islands(closed_islands(surface), _first_faces)
     metric = Metric.of(surface)
-    surface = _cut_where(surface, needs_opening(surface, metric), opening_cuts)
+    surface = surface.cut_islands(needs_opening(surface, metric), opening_cuts)
     return surface, Metric.of(surface, grid_lengths(surface)) if wanted.straighten else metric
 
 
@@ -162,7 +151,7 @@ def _spread(surface: Surface, metric: Metric, wanted: Flattening) -> tuple[Point
 
 def _divided(surface: Surface, corners: Points, stretch: Floats, attempt: int) -> Surface:
     """Cut islands that stretch too much: far gone ones into charts, the others in two."""
-    charted = _cut_where(surface, (stretch > _FAR_GONE) & (attempt == 0), _charts)
+    charted = surface.cut_islands((stretch > _FAR_GONE) & (attempt == 0), _charts)
     island, count = surface.islands
     untouched = ~marked(island[(charted.twin != surface.twin).any(axis=0)], count)
     halves = split_cuts(surface, far_ends(surface, corners), attempt < _SMOOTH_ATTEMPTS)
