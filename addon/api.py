@@ -10,6 +10,7 @@ import bpy
 from .blender import apply as _apply
 from .blender import export as _export
 from .blender.properties import is_registered, read_recipe
+from .blender.result import is_ours
 from .blender.upkeep import check_editable, remove_stack, set_stack
 from .errors import TexelStackError
 from .stack.recipe import Recipe
@@ -23,6 +24,8 @@ def set_recipe(obj: bpy.types.Object, recipe: dict[str, Any] | str | Path | None
     The next depsgraph update shows the result. None removes the stack.
     """
     _check_registered()
+    if is_ours(obj):
+        return
     check_editable(obj)
     if recipe is None:
         remove_stack(obj)

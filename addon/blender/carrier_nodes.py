@@ -30,7 +30,7 @@ WATCHING, ARMED, OFF = (0, 0, 0), (1, 0, 0), (0, 1, 0)
 
 _PREFIX = "carrier "
 _REVISION = "1 "  # raise this when a group changes, and files get the new one as they open
-_GATE = ".Texel Stack Gate"
+GATE = ".Texel Stack Gate"
 _STALE = "The mesh has changed. Enable the Texel Stack add-on to update it"
 _NOISE = 2e-5  # Bevel's UVs differ a little from one evaluation to the next
 _FIELD_TYPES = {"FLOAT2": "FLOAT_VECTOR"}
@@ -88,12 +88,12 @@ def open_gates() -> None:
 
 def close_gates() -> None:
     """Stop all taps."""
-    if gate := bpy.data.objects.get(_GATE):
+    if gate := bpy.data.objects.get(GATE):
         bpy.data.objects.remove(gate)
 
 
 def _gate() -> bpy.types.Object:
-    gate = bpy.data.objects.get(_GATE) or bpy.data.objects.new(_GATE, None)
+    gate = bpy.data.objects.get(GATE) or bpy.data.objects.new(GATE, None)
     gate.is_runtime_data = True
     return gate
 

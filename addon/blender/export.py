@@ -13,6 +13,7 @@ from ..errors import TexelStackError
 from .carrier import OBJECT_TYPES
 from .files import cause_of
 from .modes import evaluated, object_mode
+from .result import is_ours
 
 
 def export(objects: Iterable[bpy.types.Object], path: Path, engine: str) -> None:
@@ -21,7 +22,7 @@ def export(objects: Iterable[bpy.types.Object], path: Path, engine: str) -> None
         raise TexelStackError(f'There is no engine "{engine}". Use one of {", ".join(ENGINES)}')
     if path.suffix.lower() != ".fbx":
         raise TexelStackError(f"{path} must end in .fbx")
-    chosen = list(objects)
+    chosen = [obj for obj in objects if not is_ours(obj)]
     chosen = list(dict.fromkeys(chosen + [rig for obj in chosen if (rig := obj.find_armature())]))
     with object_mode(), evaluated(chosen) as depsgraph:
         if not any(_has_faces(obj, depsgraph) for obj in chosen):

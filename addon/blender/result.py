@@ -13,7 +13,7 @@ from ..kernels.mesh import Attribute
 from ..stack.evaluate import Report
 from ..stack.source import Source
 from .buffers import read_source, remove_attribute, write_attribute, write_source
-from .carrier_nodes import ARMED, private
+from .carrier_nodes import ARMED, GATE, private
 
 _NAME = ".Texel Stack Result"
 _STATE = "texel_stack_state"
@@ -66,6 +66,11 @@ def _tap_name() -> str:
 def is_result(obj: Any) -> bool:
     """Whether an object is a result."""
     return obj is not None and _STATE in obj
+
+
+def is_ours(obj: bpy.types.Object) -> bool:
+    """Whether it is a result or the gate, which scripts meet in `bpy.data.objects`."""
+    return is_result(obj) or obj.name == GATE
 
 
 def discard(results: list[Any]) -> None:

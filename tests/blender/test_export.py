@@ -131,6 +131,15 @@ def test_objects_that_share_a_mesh_each_get_their_density(tmp_path):
     )
 
 
+def test_a_script_may_walk_all_objects_of_the_file(tmp_path):
+    stacked(add("cube"))
+    for obj in list(bpy.data.objects):
+        api.set_recipe(obj, "tiling")
+    api.export(bpy.data.objects, tmp_path / "out.fbx")
+    assert own(*imported(tmp_path / "out.fbx")).density() == approx(512, rel=1e-4)
+    assert bpy.data.objects.keys() == ["Cube"]
+
+
 def test_a_failed_step_stops_the_export_and_keeps_the_old_file(tmp_path):
     obj = stacked(add("cube"), [{"type": "unwrap", "material": "Brick"}])
     path = tmp_path / "out.fbx"
