@@ -17,11 +17,11 @@ from .smooth import smooth_cuts
 # The least score that a seam needs in each round, so that the most visible are sewn first.
 _BARS = (0.2,) * 2 + (0.12,) * 3 + (0.06,) * 4 + (0.02,) * 3 + (0.0,) * 14
 USUAL_STRETCH = 0.01
-_LOCAL = 5.0  # how many times the allowed stretch the smaller chart may take alone
+_LOCAL = 10.0  # how many times the allowed stretch the smaller chart may take alone
 _FILL = 0.75  # the least `Moments.fill` to which a chart may sprawl
 _CLOSED = 1e-4  # of a seam's length: a gap this small is none
 _DART = 0.25  # of its length: the widest gap at which a dart on smooth ground is closed
-_FIRM = 0.15  # of the smaller chart's outline: a seam this long makes no tendril
+_FIRM = 0.1  # of the smaller chart's outline: a seam this long makes no tendril
 _RAGGED = 1.1  # the outline, over that of a like rectangle, that a looser seam may leave
 _TRIFLE = 0.02  # of the stretch that a chart has to spare
 

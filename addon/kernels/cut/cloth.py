@@ -27,6 +27,7 @@ from .cost import visibility
 from .moments import Moments
 
 _CREASE = 0.5  # the visibility below which a side lies in a crease
+_FEW = 0.4  # of a seam
 _GIVE = 0.35  # of the width of the patches beside it
 
 
@@ -122,9 +123,11 @@ class Cloth:
         shift = np.where(mover == host, 0, q_mean - turn * p_mean)
         gap = q - p * turn[run] - shift[run]
         miss = squared(gap) + squared(dp * turn[run] - dq) / 12
-        strain, pinched = mean(miss), marked(run[miss > self._give[sides] ** 2], count)
+        strain, tight = mean(miss), mean(miss > self._give[sides] ** 2)
         opening = np.bincount(run, cross(gap, dq), count) / length
         worth = np.bincount(run, self._worth[sides], count)
+        # On rough ground every long seam crosses a few creases, which should not hold it open.
+        pinched = tight > np.where(worth < _CREASE * length, 0, _FEW)
         return Seams(sides, run, mover, host, turn, shift, strain, opening, pinched, length, worth)
 
     def sew(self, seams: Seams, joins: Indices, score: Floats, darts: Indices) -> None:

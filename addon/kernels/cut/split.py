@@ -27,7 +27,11 @@ def split_cuts(surface: Surface, seeds: Indices, smooth: bool) -> Mask:
     center = surface.point.take(surface.vertex, axis=1).sum(axis=1)
     center = np.stack([np.bincount(face, axis) for axis in center]) / (3 * np.bincount(face))
     step = np.linalg.norm(center.take(near, axis=1) - center.take(far, axis=1), axis=0) + 1e-12
-    step *= (1 + 0.002 * surface.jitter_at(sides)) / visibility(surface, sides) ** 2
+    # Beside a huge flat face the steps over a narrow crease would count for nothing.
+    size = np.sqrt(np.bincount(island, np.linalg.norm(surface.normal, axis=0)))[face_island[near]]
+    shows = visibility(surface, sides)
+    step = step / shows**2 + size * np.maximum(1 - shows, 0) ** 2
+    step *= 1 + 0.002 * surface.jitter_at(sides)
     forest = shortest_paths(
         np.r_[near, far], np.r_[far, near], np.r_[step, step], faces, np.flatnonzero(seeded)
     )
