@@ -2,6 +2,7 @@
 
 import bpy
 import numpy as np
+from pytest import approx
 
 from judge import Judged
 from texel_stack import api
@@ -120,6 +121,14 @@ def cold(obj, name=None):
     result = shown(copy, name)
     bpy.data.objects.remove(copy)
     return result
+
+
+def assert_fresh(obj):
+    """For an object with the DENSE steps."""
+    result = shown(obj)
+    result.assert_valid()
+    assert result.density() == approx(300, rel=1e-4)
+    assert np.array_equal(result.uv, cold(obj).uv)
 
 
 def carrier(obj):

@@ -20,7 +20,7 @@ def suspect(objects: Iterable[Any]) -> None:
     """Note objects that were updated together, so that one may have read another too early."""
     _suspects.update(obj.session_uid for obj in objects if len(obj.modifiers) > 1)
     if _suspects and not bpy.app.background:
-        deferred.when(lambda: not bpy.app.is_job_running("RENDER"), settle)
+        deferred.when(lambda: not context.is_rendering(), settle)
 
 
 def _take_suspects() -> list[Any]:

@@ -13,3 +13,8 @@ def view_layer() -> Any:
 def scene() -> Any:
     """The scene being edited."""
     return bpy.context.scene
+
+
+def is_rendering() -> bool:
+    """Whether a render is running on its own thread."""
+    return bpy.app.is_job_running("RENDER")

@@ -29,7 +29,7 @@ def resync() -> None:
 
 
 def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
-    if _rendering():
+    if context.is_rendering():
         return
     view_layer = bpy.context.view_layer
     depsgraph = view_layer and view_layer.depsgraph
@@ -77,8 +77,8 @@ def _after_frame_change(scene: bpy.types.Scene, depsgraph: Any) -> None:
 
 def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> None:
     # A render writes the same results from its own thread, so the viewport waits for it.
-    if depsgraph.mode == "VIEWPORT" and _rendering():
-        deferred.when(lambda: not _rendering(), resync)
+    if depsgraph.mode == "VIEWPORT" and context.is_rendering():
+        deferred.when(lambda: not context.is_rendering(), resync)
         return
     due: list[Any] = []
     regrouped = False
@@ -136,7 +136,7 @@ def _after_undo(*_: Any) -> None:
 
 
 def _before_save(*_: Any) -> None:
-    if _stacked() and not _rendering():
+    if _stacked() and not context.is_rendering():
         bpy.context.evaluated_depsgraph_get()
         drafts.finish()
         chains.settle()
@@ -148,10 +148,6 @@ def _before_save(*_: Any) -> None:
 
 def _stacked() -> list[Any]:
     return list(filter(has_stack, bpy.data.objects))
-
-
-def _rendering() -> bool:
-    return bpy.app.is_job_running("RENDER")
 
 
 _HANDLERS = (

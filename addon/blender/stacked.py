@@ -74,21 +74,20 @@ class Stacked:
         ):
             return False
         if state.in_place:
-            self._source, mesh = in_place.original_source(self.obj.data, self.recipe), self.obj.data
+            mesh = self.obj.data
+            if name := in_place.misfit(mesh, self.recipe):
+                in_place.restore(mesh)
+                self._refuse(f'On a mesh with shape keys, "{name}" must be a UV map')
+                return False
+            self._source = in_place.original_source(mesh, self.recipe)
         else:
             geometry = evaluated.evaluated_geometry()
+            mesh = geometry.mesh_base
             try:
-                self._source, mesh = (
-                    read_tap(evaluated, geometry, depsgraph, self.recipe, state.tap),
-                    geometry.mesh_base,
-                )
+                self._source = read_tap(evaluated, geometry, depsgraph, self.recipe, state.tap)
             except LostTapError:
                 self._report_lost_tap()
                 return False
-        if state.in_place and (name := in_place.misfit(self.obj.data, self.recipe)):
-            in_place.restore(self.obj.data)
-            self._refuse(f'On a mesh with shape keys, "{name}" must be a UV map')
-            return False
         if self._source is not None:
             self._keep(self._source)
             switch_tap(self.result, WATCHING)

@@ -34,7 +34,7 @@ def unwrap(
     parts = cache.parts(geometry, layout.faces, seams)
     surface = replace(parts.surface, point=geometry.point)
     uv, border, leader = cache.results(parts, surface, wanted, lambda part: _boxed(part, wanted))
-    island, count = renumber(leader + np.arange(surface.size) - surface.salt, surface.size)
+    island, count = _islands(surface, leader)
 
     corner = topology.side_corner.take(parts.triangles, axis=1)
     sides = np.flatnonzero(border)
@@ -66,10 +66,15 @@ def unwrap(
     return Unwrapped(_beside_pinned(flat, held, scale), cuts, int(failed.sum()))
 
 
+def _islands(surface: Surface, leader: Indices) -> tuple[Indices, int]:
+    """Number islands from `Flat.leader`, on a surface whose triangles come part by part."""
+    return renumber(leader + np.arange(surface.size) - surface.salt, surface.size)
+
+
 def _boxed(surface: Surface, wanted: Flattening) -> tuple[Array, Array, Array]:
     """`flatten`, with each island turned to its smallest box."""
     uv, border, leader = flatten(surface, wanted)
-    island, count = renumber(leader + np.arange(surface.size) - surface.salt, surface.size)
+    island, count = _islands(surface, leader)
     sides = np.flatnonzero(border)
     sides = sides[order_by(island[sides % surface.size], count)]
     start, end = uv.ravel()[sides], uv.ravel()[next_side(sides, surface.size)]

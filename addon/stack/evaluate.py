@@ -9,7 +9,7 @@ from ..errors import TexelStackError
 from ..kernels.arrays import digest
 from ..kernels.mesh import Mesh
 from ..kernels.reuse import PartCache
-from ..kernels.work import Work, finish
+from ..kernels.work import Work
 from ..steps.step import Call, Job, Step, is_sane
 from .recipe import Recipe
 
@@ -46,17 +46,10 @@ class Task(NamedTuple):
     name: str = ""  # for its teammates' messages
 
 
-def evaluate(mesh: Mesh, recipe: Recipe, memory: Memory | None = None) -> Outcome:
-    """Run one stack's enabled steps in order, stopping at the first that fails."""
-    return finish(evaluate_all([Task(mesh, recipe, memory or Memory())]))[0]
-
-
 def evaluate_all(tasks: Sequence[Task]) -> Work[list[Outcome]]:
-    """`evaluate` for several stacks, where steps of one team wait for each other."""
+    """Run each stack's enabled steps up to the first that fails. Teammates wait for each other."""
     runs = [_Run(task) for task in tasks]
-    for run in runs:
-        while run.todo and not run.step.team:
-            yield from _advance([run])
+    yield from _advance_alone(runs)
     while waiting := [run for run in runs if run.todo]:
         # The team that is least far on goes first, so that none of its members is left behind.
         later = {team for run in waiting for team in run.later_teams}
@@ -75,9 +68,7 @@ def evaluate_all(tasks: Sequence[Task]) -> Work[list[Outcome]]:
                 )
             continue
         yield from _advance(team)
-        for run in team:
-            while run.todo and not run.step.team:
-                yield from _advance([run])
+        yield from _advance_alone(team)
     return [run.outcome() for run in runs]
 
 
@@ -117,6 +108,13 @@ class _Run:
     def outcome(self) -> Outcome:
         self.before.results, self.before.caches = self._now.results, self._now.caches
         return Outcome(self.mesh, tuple(self._reports))
+
+
+def _advance_alone(runs: list[_Run]) -> Work[None]:
+    """Take each stack as far as its next step that has a team."""
+    for run in runs:
+        while run.todo and not run.step.team:
+            yield from _advance([run])
 
 
 def _advance(team: list[_Run]) -> Work[None]:

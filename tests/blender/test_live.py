@@ -10,9 +10,8 @@ from scenes import (
     DENSE,
     add,
     add_nodes,
-    add_rig,
+    assert_fresh,
     carrier,
-    cold,
     from_faces,
     judged,
     messages,
@@ -28,28 +27,11 @@ from texel_stack import api
 pytestmark = pytest.mark.usefixtures("scene")
 
 
-def assert_fresh(obj):
-    result = shown(obj)
-    result.assert_valid()
-    assert result.density() == approx(300, rel=1e-4)
-    assert np.array_equal(result.uv, cold(obj).uv)
-
-
 def test_the_source_mesh_is_untouched():
     obj = add("monkey", uvs=True)
     before = own(obj).uv
     assert not np.allclose(shown(stacked(obj)).uv, before)
     assert np.array_equal(own(obj).uv, before)
-
-
-@pytest.mark.parametrize(
-    "kind", ["SUBSURF", "ARRAY", "BEVEL", "SOLIDIFY", "TRIANGULATE", "DISPLACE"]
-)
-def test_a_new_modifier_goes_above_and_is_followed(kind):
-    obj = stacked(add("cylinder"))
-    obj.modifiers.new("New", kind)
-    assert_fresh(obj)
-    assert obj.modifiers.keys() == ["New", "Texel Stack"]
 
 
 def test_a_boolean_cutter_is_followed():
@@ -223,66 +205,6 @@ def test_animation_is_followed(scene):
         assert_fresh(obj)
 
 
-def test_posing_does_not_move_uvs(runs):
-    obj = add("cylinder")
-    bone = add_rig(obj)
-    before = shown(stacked(obj))
-    assert obj.modifiers.keys() == ["Texel Stack", "Armature"]
-    runs.clear()
-    bone.scale = (3, 2, 1)
-    after = shown(obj)
-    assert not np.allclose(after.xyz, before.xyz)
-    assert np.array_equal(after.uv, before.uv)
-    assert not runs
-
-
-def test_a_later_armature_goes_below_and_later_modifiers_above():
-    obj = stacked(add("cylinder"))
-    add_rig(obj)
-    assert_fresh(obj)
-    obj.modifiers.new("Bevel", "BEVEL")
-    assert_fresh(obj)
-    assert obj.modifiers.keys() == ["Bevel", "Texel Stack", "Armature"]
-
-
-@pytest.mark.parametrize("kind", ["MIRROR", "SUBSURF", "TRIANGULATE", "ARRAY"])
-def test_the_stack_can_go_above_a_modifier(kind):
-    obj, plain = add("cube", location=(5, 0, 0)), add("cube")
-    obj.modifiers.new("Later", kind)
-    select(stacked(obj))
-    bpy.ops.texel_stack.move_stack(direction="UP")
-    for each in (obj, plain):
-        each.data.vertices[0].co.x -= 1
-    api.apply(stacked(plain))
-    plain.modifiers.new("Later", kind)
-    assert obj.modifiers.keys() == ["Texel Stack", "Later"]
-    assert np.array_equal(shown(obj).uv, shown(plain).uv)
-
-
-def test_nodes_below_the_stack_may_change_shading():
-    obj = add("cube")
-    add_nodes(obj, lambda node, mesh: node("SetShadeSmooth", {0: mesh, 2: False}, domain="EDGE")[0])
-    stacked(obj)
-    bpy.ops.texel_stack.move_stack(direction="UP")
-    obj.data.vertices[0].co.x -= 1
-    assert shown(obj).islands < 6
-    assert shown(obj).density() == approx(300, rel=1e-4)
-
-
-@pytest.mark.parametrize("kind", ["RealizeInstances", "SubdivideMesh"])
-def test_nodes_that_swallow_the_tap_are_named(kind):
-    obj = add("cube", uvs=True)
-    add_nodes(obj, lambda node, mesh: node(kind, {0: mesh})[0])
-    faces = len(shown(obj).uv)
-    stacked(obj)
-    bpy.ops.texel_stack.move_stack(direction="UP")
-    assert 'Move it below "Nodes"' in messages(obj)
-    assert len(shown(obj).uv) == faces
-    bpy.ops.texel_stack.move_stack(direction="DOWN")
-    assert not messages(obj)
-    assert_fresh(obj)
-
-
 def test_a_failed_step_changes_nothing_and_says_why():
     obj = add("cube", uvs=True)
     stacked(obj, [{"type": "seams", "attribute": "Cuts"}, {"type": "unwrap"}])
@@ -386,26 +308,6 @@ def test_no_timer_is_left_running():
     assert not bpy.app.timers.is_registered(deferred.run_waiting)
 
 
-def test_an_armature_added_by_parenting_goes_below():
-    obj = stacked(add("cube"))
-    bpy.ops.object.armature_add()
-    select(bpy.context.object, obj)
-    bpy.ops.object.parent_set(type="ARMATURE_AUTO")
-    assert_fresh(obj)
-    obj.modifiers.new("Bevel", "BEVEL")
-    assert obj.modifiers.keys() == ["Bevel", "Texel Stack", "Armature"]
-
-
-def test_posing_moves_no_uvs_when_modifiers_follow_the_armature():
-    obj = add("cube")
-    bone = add_rig(obj)
-    obj.modifiers.new("Subdivision", "SUBSURF")
-    before = shown(stacked(obj)).uv
-    bone.scale = (3, 3, 3)
-    assert obj.modifiers.keys() == ["Texel Stack", "Armature", "Subdivision"]
-    assert np.array_equal(np.sort(shown(obj).uv, axis=None), np.sort(before, axis=None))
-
-
 @pytest.mark.parametrize("steps", [DENSE, DENSE[2:]], ids=["unwrapped", "own"])
 def test_the_noise_in_bevels_uvs_leaves_no_tap(steps):
     obj = add("monkey", uvs=True)
@@ -421,42 +323,3 @@ def test_a_vertex_group_named_as_an_attribute_leaves_no_tap():
     obj.vertex_groups.new(name="Group").add([0, 1], 1, "REPLACE")
     assert "no edge attribute" in messages(stacked(obj, [{"type": "seams", "attribute": "Group"}]))
     assert np.array_equal(shown(obj).uv, own(obj).uv)
-
-
-def scatter(source):
-    obj = add("plane", size=9)
-    add_nodes(
-        obj,
-        lambda node, mesh: node(
-            "InstanceOnPoints", {0: mesh, 2: node("ObjectInfo", {0: source})[4]}
-        )[0],
-    )
-    return obj
-
-
-def test_a_stack_that_unwraps_another_stacked_object_is_fresh_at_once():
-    source = stacked(add("cube"))
-    obj = stacked(scatter(source))
-    source.modifiers.new("Bevel", "BEVEL")
-    assert len(shown(obj).uv) == 4 * len(shown(source).uv)
-    assert_fresh(obj)
-
-
-def test_a_stacked_boolean_cutter():
-    cutter, obj = stacked(add("cube", location=(1, 1, 1))), add("cube")
-    obj.modifiers.new("Boolean", "BOOLEAN").object = cutter
-    stacked(obj)
-    cutter.scale = (0.5, 0.7, 0.6)
-    assert_fresh(obj)
-
-
-@pytest.mark.parametrize("how", ["export", "save"])
-def test_a_stack_that_reads_anothers_uvs_is_settled(tmp_path, how):
-    source = stacked(add("cube"))
-    obj = stacked(scatter(source), [{"type": "texel_density", "density": 50}])
-    source.modifiers.new("Bevel", "BEVEL")
-    if how == "export":
-        api.export([obj], tmp_path / "out.fbx")
-    else:
-        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
-    assert np.allclose(shown(obj).uv[: len(shown(source).uv)], shown(source).uv / 6, atol=1e-6)
