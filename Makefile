@@ -25,7 +25,7 @@ bench: $(VENV)/.test
 	$(BIN)/python scripts/bench.py
 
 docs: $(VENV)/.test
-	$(BIN)/python scripts/reference.py docs/steps.md
+	$(BIN)/python scripts/reference.py docs
 
 # pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
 test-blender: build/site

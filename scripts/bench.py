@@ -4,6 +4,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import bpy
@@ -103,7 +104,37 @@ def crowd() -> None:
     print(f"500 objects: {1000 * stacked:.2f} ms to move one, {1000 * plain:.2f} ms without stacks")
 
 
-CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd)}
+def colors() -> None:
+    """Color presets through the operator, on byte colors on the corners of quads and of
+    triangles."""
+
+    def loop(mesh: Any, change: Callable[[Any], Any]) -> None:
+        for corner in mesh.color_attributes[0].data:
+            corner.color_srgb = change(corner.color_srgb)
+
+    peers = {
+        "fill": lambda mesh: loop(mesh, lambda _: (1, 0, 0, 1)),
+        "posterize": lambda mesh: loop(mesh, lambda old: [round(each * 3) / 3 for each in old]),
+        "edge_wear": lambda _: ops.paint.vertex_color_dirt(),
+    }
+    for faces in ("quads", "triangles"):
+        obj = terrain(100_000)
+        if faces == "triangles":
+            obj.modifiers.new("Triangulate", "TRIANGULATE")
+            ops.object.convert()
+        obj.data.color_attributes.new("Color", "BYTE_COLOR", "CORNER")
+        for preset, peer in peers.items():
+            ours = statistics.median(
+                timed(partial(ops.texel_stack.color, preset=preset)) for _ in range(9)
+            )
+            theirs = timed(partial(peer, obj.data))
+            print(
+                f"{preset}, 100k as {faces}: {1000 * ours:.0f} ms, peer {1000 * theirs:.0f} ms, "
+                f"{theirs / ours:.0f}x"
+            )
+
+
+CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd, colors)}
 
 if __name__ == "__main__":
     texel_stack.register()

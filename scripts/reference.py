@@ -1,12 +1,16 @@
-"""Write the step reference from the steps' own declarations: reference.py FILE"""
+"""Write the reference pages from the declarations of steps and functions: reference.py FOLDER"""
 
+import inspect
 import json
 import sys
 from pathlib import Path
 
+from texel_stack.script.library import ENTRIES, SUBJECTS
+from texel_stack.script.parameters import KINDS
 from texel_stack.stack.recipe import PRESETS, Recipe
 from texel_stack.steps import STEPS
-from texel_stack.steps.settings import Setting, settings_of
+from texel_stack.steps.scripted import preset_scripts
+from texel_stack.steps.settings import Setting, settings_of, title
 from texel_stack.steps.step import Step, UvStep
 
 HEAD = """# Step reference
@@ -16,6 +20,20 @@ HEAD = """# Step reference
 Each step is a `type` in a [recipe](scripting.md#recipes), a panel in the stack and a one-shot
 operator with the same properties. The [guide](guide.md) explains what they do.
 """
+FUNCTIONS_HEAD = """# Script reference
+
+<!-- Written by `make docs` from addon/script/library. Edit that, not this file. -->
+
+The inputs and functions of [Color and UV scripts](colors.md). One whose arguments all have defaults
+needs no parentheses.
+"""
+PRESETS_HEAD = """# Script presets
+
+<!-- Written by `make docs` from addon/presets. Edit those, not this file. -->
+
+Choose one under **Script** in a Color or UV Script step, or with `"preset"` in a recipe. The pencil
+button opens a copy to change. `make pictures` renders the pictures.
+"""
 
 
 def table(settings: list[Setting]) -> str:
@@ -23,16 +41,21 @@ def table(settings: list[Setting]) -> str:
     rows = ["| Key | In the panel | Default | Meaning |", "|---|---|---|---|"]
     for each in settings:
         meaning = each.description + "."
-        for choice, text in (each.choices or {}).items():
+        if each.name == "preset":
+            meaning += " See the [script presets](presets.md)."
+        for choice, text in (each.choices or {}).items() if each.name != "preset" else ():
             meaning += f" `{choice}`: {text}."
         if each.limits != Setting.limits:
             meaning += " From {:g} to {:g}.".format(*each.limits)
-        rows.append(f"| `{each.name}` | {each.label} | `{json.dumps(each.default)}` | {meaning} |")
+        rows.append(
+            f"| `{each.name}` | {each.label} | `{json.dumps(each.to_data(each.default))}` | "
+            f"{meaning} |"
+        )
     return "\n".join(rows) + "\n"
 
 
-def reference() -> str:
-    """The whole page."""
+def steps() -> str:
+    """The step reference."""
     every, uv = list(settings_of(Step)), list(settings_of(UvStep))
     parts = [HEAD, "## Every step\n", table(every)]
     parts += ["## Every step but Seams\n", table([each for each in uv if each not in every])]
@@ -58,5 +81,36 @@ def described(step: Step) -> str:
     return step.label + (f" ({', '.join(changed)})" if changed else "")
 
 
+def functions() -> str:
+    """The language reference."""
+    parts = [FUNCTIONS_HEAD]
+    for module in SUBJECTS:
+        heading, _, introduction = (module.__doc__ or "").partition("\n\n")
+        parts += [f"## {heading}\n", *([introduction] if introduction else [])]
+        rows = ["| Name | Meaning | Example |", "|---|---|---|"]
+        for entry in ENTRIES.values():
+            if entry.function.__module__ == module.__name__:
+                meaning, example = inspect.cleandoc(entry.function.__doc__ or "").split("\n\n")
+                rows.append(f"| `{entry.usage}` | {' '.join(meaning.split())} | `{example}` |")
+        parts.append("\n".join(rows) + "\n")
+    rows = ["| Declaration | Gives | Example |", "|---|---|---|"]
+    rows += ["| `{}` | {} | `{}` |".format(*each) for each in KINDS.values()]
+    return "\n".join([*parts, "## Parameters\n", *rows]) + "\n"
+
+
+def presets() -> str:
+    """Every preset script, with its picture."""
+    parts = [PRESETS_HEAD]
+    for kind in ("color", "uv_script"):
+        parts.append(f"## {STEPS[kind].label}\n")
+        for name, text in preset_scripts(kind).items():
+            parts.append(f"### {title(name)} (`{name}`)\n")
+            parts.append(f"![{title(name)}](images/presets/{name}.jpg)\n\n```python\n{text}```\n")
+    return "\n".join(parts)
+
+
+PAGES = {"steps.md": steps, "functions.md": functions, "presets.md": presets}
+
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(reference(), encoding="utf-8")
+    for page, content in PAGES.items():
+        Path(sys.argv[1], page).write_text(content(), encoding="utf-8")

@@ -156,3 +156,82 @@ def through_stock_fbx(folder):
 def reopened(folder):
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "saved.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(folder / "saved.blend"))
+
+
+def evaluated_mesh(obj):
+    """No tap may be left beside it."""
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    assert not evaluated.evaluated_geometry().instance_references()
+    return evaluated.to_mesh()
+
+
+def corner_vertices(mesh):
+    return values(mesh.loops, "vertex_index", 1, "i")[:, 0]
+
+
+def corner_points(obj):
+    mesh, matrix = evaluated_mesh(obj), np.array(obj.matrix_world)
+    return (values(mesh.vertices, "co", 3) @ matrix[:3, :3].T + matrix[:3, 3])[
+        corner_vertices(mesh)
+    ]
+
+
+def mesh_bytes(mesh, name=None):
+    """(corners, 4) the colors as bytes."""
+    colors = mesh.color_attributes[name or 0]
+    found = np.round(values(colors.data, "color_srgb", 4) * 255).astype(int)
+    return found[corner_vertices(mesh)] if colors.domain == "POINT" else found
+
+
+def shown_bytes(obj, name=None):
+    return mesh_bytes(evaluated_mesh(obj), name)
+
+
+def color_step(script="", **settings):
+    return {"type": "color", "script": script, **settings}
+
+
+def colored(obj, script="", **settings):
+    """The bytes that a stack of one Color step shows."""
+    stacked(obj, [color_step(script, **settings)])
+    assert not messages(obj)
+    return shown_bytes(obj, settings.get("attribute"))
+
+
+def computed(obj, expression, before=""):
+    """(corners,) the exact value of an expression."""
+    stacked(obj, [{"type": "uv_script", "script": f"{before}\nu = {expression}"}])
+    assert not messages(obj)
+    return values(evaluated_mesh(obj).uv_layers[0].uv, "vector", 2)[:, 0]
+
+
+def add_colors(obj, name, kind, domain, rows):
+    colors = obj.data.color_attributes.new(name, kind, domain)
+    rows = np.broadcast_to(rows, (len(colors.data), 4))
+    colors.data.foreach_set("color_srgb", np.ravel(rows).astype("f"))
+
+
+def add_image(name, pixels):
+    height, width, _ = np.shape(pixels)
+    image = bpy.data.images.new(name, width, height, alpha=True)
+    image.pixels.foreach_set(np.ravel(pixels).astype("f"))
+    return image
+
+
+def engine_bytes(path):
+    """(n, 4) the first mesh's colors in an FBX file, cut to bytes as Godot and Unreal do."""
+    from io_scene_fbx import parse_fbx
+
+    def child(element, name):
+        return next(each for each in element.elems if each.id == name)
+
+    layer = child(
+        child(child(parse_fbx.parse(str(path))[0], b"Objects"), b"Geometry"), b"LayerElementColor"
+    )
+    colors = np.reshape(child(layer, b"Colors").props[0], (-1, 4))
+    index = [each.props[0] for each in layer.elems if each.id == b"ColorIndex"]
+    return (
+        ((colors[index[0]] if index else colors).astype("f") * np.float32(255))
+        .clip(0, 255)
+        .astype(int)
+    )

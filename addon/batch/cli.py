@@ -22,6 +22,8 @@ def run_command(arguments: list[str], program: str) -> int:
     try:
         options = _parser(program).parse_args(arguments)
         recipe = Recipe.load(options.recipe) if options.recipe else None
+        if recipe:
+            recipe.check()
         tasks = plan(options.inputs, options.out)
     except SystemExit as stop:
         return WRONG_USAGE if stop.code else DONE

@@ -9,10 +9,10 @@ import bpy
 from ..errors import TexelStackError
 from ..kernels.mesh import Attribute
 from . import carrier, context, in_place
-from .buffers import read_attribute, read_topology, write_attribute
-from .carrier_nodes import private
+from .buffers import ensure_active, read_topology, write_attribute
 from .modes import evaluated, object_mode, overridden
 from .refresh import teammates
+from .result import stored_results
 from .upkeep import check_editable, remove_stack, result_of, state_of
 
 # Applying one of these would lose a rig, a simulation or sculpted levels.
@@ -72,18 +72,14 @@ def _prepared(obj: Any, depsgraph: Any) -> Callable[[], None]:
             f'The modifiers above the stack change the faces of "{obj.name}", and applying them '
             f"would lose {precious[0]}. Move the stack above them, then apply it"
         )
-    results = {
-        name: read_attribute(seen, private(number)) for number, name in enumerate(state.writes)
-    }
-    return partial(_write_results, obj, results)
+    return partial(_write_results, obj, stored_results(result_of(obj), state))
 
 
 def _replace_mesh(obj: Any, mesh: Any, applied: list[Any]) -> None:
     old, name = obj.data, obj.data.name
     for key, value in old.items():
         mesh[key] = value
-    if mesh.uv_layers and mesh.uv_layers.active is None:
-        mesh.uv_layers.active_index = 0
+    ensure_active(mesh)
     obj.data = mesh
     for each in applied:
         obj.modifiers.remove(each)
@@ -92,10 +88,9 @@ def _replace_mesh(obj: Any, mesh: Any, applied: list[Any]) -> None:
     mesh.name = name
 
 
-def _write_results(obj: Any, results: dict[str, Attribute | None]) -> None:
+def _write_results(obj: Any, results: dict[str, Attribute]) -> None:
     _own_data(obj)
     for name, attribute in results.items():
-        assert attribute is not None
         write_attribute(obj.data, name, attribute)
     obj.data.update_tag()
 

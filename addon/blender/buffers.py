@@ -4,18 +4,20 @@
 dtype. Any other way in is tens to hundreds of times slower.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
 
 from ..kernels.arrays import Array, Floats
-from ..kernels.mesh import DEFAULT_UV_MAP, MATERIAL, SEAM, SHARP, Attribute
+from ..kernels.color import COLOR_KINDS
+from ..kernels.mesh import MATERIAL, NORMAL, SEAM, SHARP, Active, Attribute
 from ..kernels.topology import Topology
 from ..stack.source import Source
 
 POSITION = "position"
+COLOR_ROLES = ("active_color_name", "default_color_name")
 _PIN_PREFIX = ".pn."
 
 
@@ -34,7 +36,7 @@ _FORMATS = {
     "FLOAT2": _Format("vector", np.float32, 2),
     "FLOAT_VECTOR": _Format("vector", np.float32, 3),
     "FLOAT_COLOR": _Format("color", np.float32, 4),
-    "BYTE_COLOR": _Format("color", np.float32, 4),
+    "BYTE_COLOR": _Format("color_srgb", np.float32, 4),
     "QUATERNION": _Format("value", np.float32, 4),
     "FLOAT4X4": _Format("value", np.float32, 16),
 }
@@ -43,6 +45,11 @@ _FORMATS = {
 def linear_of(obj: bpy.types.Object, scene: bpy.types.Scene) -> Floats:
     """The 3x3 matrix from an object's space to world space in meters."""
     return np.array(obj.matrix_world.to_3x3()) * scene.unit_settings.scale_length
+
+
+def location_of(obj: bpy.types.Object, scene: bpy.types.Scene) -> Floats:
+    """Where an object stands, in meters."""
+    return np.array(obj.matrix_world.translation) * scene.unit_settings.scale_length
 
 
 def material_names(obj: bpy.types.Object, mesh: bpy.types.Mesh | None) -> tuple[str, ...]:
@@ -55,31 +62,71 @@ def material_names(obj: bpy.types.Object, mesh: bpy.types.Mesh | None) -> tuple[
     return tuple(material.name if material else "" for material in slots)
 
 
-def active_uv_name(mesh: bpy.types.Mesh | None) -> str:
-    """The map that steps use by default. Meshes made by nodes may have maps but no active one."""
-    if mesh is None or not mesh.uv_layers:
-        return DEFAULT_UV_MAP
-    return (mesh.uv_layers.active or mesh.uv_layers[0]).name
+def active_names(mesh: Any, obj: Any, without: Container[str] = ()) -> Active:
+    """The UV map and the colors that steps use by default, on a mesh that an object has or makes.
+
+    Nodes may leave none active, and Join Geometry takes over another mesh's, so the object's win.
+    """
+    if mesh is None:
+        return Active()
+    meshes = [obj.data, mesh] if obj.type == "MESH" else [mesh]
+    maps, colors = mesh.uv_layers.keys(), mesh.color_attributes.keys()
+    active_maps = [each.uv_layers.active.name for each in meshes if each.uv_layers.active]
+    active_colors = [
+        getattr(each.color_attributes, role) for each in meshes for role in COLOR_ROLES
+    ]
+    return Active(
+        *(
+            next(
+                (name for name in (*liked, *known) if name in known and name not in without),
+                default,
+            )
+            for liked, known, default in zip(
+                (active_maps, active_colors), (maps, colors), Active(), strict=True
+            )
+        )
+    )
 
 
-def read_source(mesh: bpy.types.Mesh | None, names: Iterable[str], active_uv: str) -> Source:
+def read_source(mesh: bpy.types.Mesh | None, names: Iterable[str], active: Active) -> Source:
     """A mesh with the named attributes, and those that steps always read."""
     if mesh is None:
         none = np.zeros(0, np.int32)
         topology = Topology(
             none, none, np.zeros(1, np.int32), none.reshape(0, 2), none.reshape(0, 3)
         )
-        return Source(topology, np.zeros((0, 3), np.float32), {}, {}, active_uv)
+        return Source(topology, np.zeros((0, 3), np.float32), {}, {}, active)
     attributes, pins = {}, {}
     for name in (SEAM, SHARP, MATERIAL, *names):
-        if found := read_attribute(mesh, name):
+        # Nodes cannot watch Blender's hidden attributes, so no step gets them.
+        if not name.startswith(".") and (found := read_attribute(mesh, name)):
             attributes[name] = found
         if (pinned := read_attribute(mesh, _PIN_PREFIX + name)) and pinned.values.any():
             pins[name] = pinned.values
     position = _builtin(mesh, POSITION, "FLOAT_VECTOR")
-    return Source(
-        read_topology(mesh), position, attributes, pins, active_uv, tuple(mesh.uv_layers.keys())
+    known = tuple(
+        name for name in mesh.attributes.keys() if not name.startswith((".", "texel_stack"))
     )
+    return Source(
+        read_topology(mesh), position, attributes, pins, active, tuple(mesh.uv_layers.keys()), known
+    )
+
+
+def read_derived(obj: Any, name: str) -> Attribute | None:
+    """The normals or a vertex group of an object's own mesh. Behind a carrier, nodes get these."""
+    mesh = obj.data
+    if name == NORMAL:
+        normals = np.empty((len(mesh.loops), 3), np.float32)
+        mesh.corner_normals.foreach_get("vector", normals.ravel())
+        return Attribute("CORNER", "FLOAT_VECTOR", normals)
+    if (index := obj.vertex_groups.find(name)) < 0:
+        return None
+    weights = np.zeros(len(mesh.vertices), np.float32)
+    for number, vertex in enumerate(mesh.vertices):  # Blender has no buffer for weights.
+        for member in vertex.groups:
+            if member.group == index:
+                weights[number] = member.weight
+    return Attribute("POINT", "FLOAT", weights)
 
 
 def read_topology(mesh: bpy.types.Mesh) -> Topology:
@@ -118,13 +165,27 @@ def read_attribute(mesh: bpy.types.Mesh, name: str) -> Attribute | None:
 def write_attribute(mesh: bpy.types.Mesh, name: str, attribute: Attribute) -> None:
     """Add an attribute, or replace the one of that name."""
     found: Any = mesh.attributes.get(name)
-    if found is not None and (found.domain, found.data_type) != attribute[:2]:
-        mesh.attributes.remove(found)
-        found = None
-    if found is None:
+    if found is None or (found.domain, found.data_type) != attribute[:2]:
+        colors: Any = mesh.color_attributes
+        roles = [
+            role for role in COLOR_ROLES if getattr(colors, role) not in set(colors.keys()) - {name}
+        ]
+        remove_attribute(mesh, name)
         found = mesh.attributes.new(name, attribute.kind, attribute.domain)  # type: ignore[arg-type]
+        for role in roles if attribute.kind in COLOR_KINDS else ():
+            setattr(colors, role, name)
     field, dtype, _ = _FORMATS[attribute.kind]
     found.data.foreach_set(field, np.ascontiguousarray(attribute.values, dtype).ravel())
+
+
+def ensure_active(mesh: Any) -> None:
+    """Make a UV map and a color attribute active, if the mesh has some and none is."""
+    colors = mesh.color_attributes
+    if mesh.uv_layers and mesh.uv_layers.active is None:
+        mesh.uv_layers.active_index = 0
+    for role in COLOR_ROLES if colors else ():
+        if getattr(colors, role) not in colors:
+            setattr(colors, role, colors.get(colors.default_color_name, colors[0]).name)
 
 
 def remove_attribute(mesh: bpy.types.Mesh, name: str) -> None:

@@ -1,14 +1,17 @@
 """The modifier that shows a stack's result, and its place among the others."""
 
+from collections.abc import Mapping
 from itertools import takewhile
 from typing import Any
 
 import bpy
 
-from ..kernels.mesh import DEFAULT_UV_MAP
+from ..kernels.mesh import ANY, Active, Attribute, Read
+from ..kernels.outside import Want
 from ..stack.recipe import Recipe
-from .buffers import active_uv_name
-from .carrier_nodes import Plan, Write, carrier_group, is_carrier
+from .buffers import active_names
+from .carrier_nodes import Column, Plan, can_serve, carrier_group, is_carrier, link_name
+from .nodes import group_key
 
 NAME = "Texel Stack"
 OBJECT_TYPES = ("MESH", "CURVE", "SURFACE", "FONT")
@@ -22,23 +25,82 @@ def find(obj: bpy.types.Object) -> Any:
 def add(obj: bpy.types.Object, recipe: Recipe) -> Any:
     """Give an object a carrier, last but above any Armature."""
     modifier: Any = obj.modifiers.new(NAME, "NODES")
-    modifier.node_group = likely_group(obj, recipe)
+    modifier.node_group = carrier_group(_likely_plan(obj, recipe))
     modifier.show_group_selector = False
     modifier.use_pin_to_last = True
     keep_last(obj, modifier)
     return modifier
 
 
-def likely_group(obj: bpy.types.Object, recipe: Recipe) -> Any:
-    """The group that the first evaluation will most likely ask for, to save building two."""
-    data: Any = obj.data
-    active_uv = active_uv_name(data) if obj.type == "MESH" else DEFAULT_UV_MAP
-    maps = (
-        Write(name, domain, "FLOAT2")
-        for name, domain in recipe.reads(active_uv)
-        if domain == "CORNER"
+def plan_for(
+    recipe: Recipe, active: Active, attributes: Mapping[str, Attribute], writes: tuple[Column, ...]
+) -> Plan:
+    """The plan for a recipe whose input has these attributes."""
+    reads = tuple(
+        _watched(read, attributes.get(read.name))
+        for read in recipe.watches(active)
+        if read.name[0] != "."
     )
-    return carrier_group(Plan(recipe.watches(active_uv), tuple(maps)))
+    return Plan(*_needs(recipe), reads, writes)
+
+
+def prepare(obj: bpy.types.Object, modifier: Any, recipe: Recipe) -> bool:
+    """Make the carrier hand over all that a recipe needs. True if that took another group."""
+    unfit = not can_serve(modifier.node_group, *_needs(recipe))
+    if unfit:
+        use_plan(modifier, _likely_plan(obj, recipe))
+    for number, want in enumerate(_links(recipe)):
+        block = block_of(want)
+        set_input(modifier, link_name(number), None if block == obj else block)
+    return unfit
+
+
+def use_plan(modifier: Any, plan: Plan) -> None:
+    """Give the carrier the group for a plan, and keep its inputs."""
+    if group_key(modifier.node_group) == plan.key:
+        return
+    names = ["Result", "Tap"]
+    if can_serve(modifier.node_group, plan.captures, plan.links):
+        names += map(link_name, range(len(plan.links)))
+    inputs = {name: get_input(modifier, name) for name in names}
+    modifier.node_group = carrier_group(plan)
+    for name, value in inputs.items():
+        set_input(modifier, name, value)
+
+
+def block_of(want: Want) -> Any:
+    """The object or image that a step names, or None."""
+    return (bpy.data.images if want.kind == "image" else bpy.data.objects).get(want.name)
+
+
+def _links(recipe: Recipe) -> list[Want]:
+    return [want for want in recipe.wants if want.name]
+
+
+def _needs(recipe: Recipe) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    names = (
+        read.name for read in recipe.reads(Active("", "")) if read.name and read.name[0] != "."
+    )
+    return tuple(dict.fromkeys(names)), tuple(
+        "Image" if want.kind == "image" else "Object" for want in _links(recipe)
+    )
+
+
+def _watched(read: Read, found: Attribute | None) -> Column:
+    if found and read.domain == ANY:
+        return Column(read.name, found.domain, found.kind)
+    if read.domain == "CORNER":
+        return Column(*read, "FLOAT_VECTOR")
+    return Column(read.name, read.domain.replace(ANY, "POINT"), found.kind if found else "FLOAT")
+
+
+def _likely_plan(obj: bpy.types.Object, recipe: Recipe) -> Plan:
+    """The plan that the first evaluation will most likely ask for, to save building two groups."""
+    active = active_names(obj.data if obj.type == "MESH" else None, obj)
+    writes = (
+        Column(*read, "FLOAT2") for read in recipe.reads(active) if read == (active.uv, "CORNER")
+    )
+    return plan_for(recipe, active, {}, tuple(writes))
 
 
 def keep_last(obj: bpy.types.Object, modifier: Any) -> None:

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..kernels.mesh import MATERIAL, SEAM, SHARP
-from ..steps.step import Read
+from ..kernels.arrays import digest
+from ..kernels.color import COLOR_KINDS
+from ..kernels.mesh import INSTANCE, INSTANCE_ORIGIN, MATERIAL, NORMAL, SEAM, SHARP
 from .buffers import POSITION
 from .nodes import Builder, group_key, shared_group
 
@@ -29,15 +30,15 @@ GUARDED = {
 WATCHING, ARMED, OFF = (0, 0, 0), (1, 0, 0), (0, 1, 0)
 
 _PREFIX = "carrier "
-_REVISION = "1 "  # raise this when a group changes, and files get the new one as they open
+_REVISION = "2 "  # raise this when a group changes, and files get the new one as they open
 GATE = ".Texel Stack Gate"
 _STALE = "The mesh has changed. Enable the Texel Stack add-on to update it"
 _NOISE = 2e-5  # Bevel's UVs differ a little from one evaluation to the next
-_FIELD_TYPES = {"FLOAT2": "FLOAT_VECTOR"}
+_FIELD_TYPES = {"FLOAT2": "FLOAT_VECTOR", "BYTE_COLOR": "FLOAT_COLOR"}
 
 
-class Write(NamedTuple):
-    """An attribute that the carrier sets."""
+class Column(NamedTuple):
+    """An attribute that the carrier watches or sets."""
 
     name: str
     domain: str
@@ -47,8 +48,10 @@ class Write(NamedTuple):
 class Plan(NamedTuple):
     """All that tells carrier groups apart. Nodes cannot loop over names, so each has its own."""
 
-    reads: tuple[Read, ...]
-    writes: tuple[Write, ...]
+    captures: tuple[str, ...]  # what only nodes can read, or may turn out to be a vertex group
+    links: tuple[str, ...]  # the socket types of the data-blocks that it depends on
+    reads: tuple[Column, ...]
+    writes: tuple[Column, ...]
     moved_maps: tuple[str, ...] = ()  # UV maps to move to the end of the list
 
     @property
@@ -62,14 +65,24 @@ def private(name: str | int) -> str:
     return f"texel_stack:{name}"
 
 
+def captured(name: str) -> str:
+    """The name under which the tap holds an attribute's value and whether it exists."""
+    return private("copy " + digest(name)[:12])
+
+
+def link_name(number: int) -> str:
+    """The carrier's input for the nth data-block that it depends on."""
+    return f"Link {number}"
+
+
 def is_carrier(modifier: Any) -> bool:
     """Whether a modifier is ours."""
     return modifier.type == "NODES" and group_key(modifier.node_group).startswith(_PREFIX)
 
 
-def is_current(tree: Any) -> bool:
-    """Whether a carrier group was built by this version."""
-    return group_key(tree).startswith(_PREFIX + _REVISION)
+def can_serve(tree: Any, captures: tuple[str, ...], links: tuple[str, ...]) -> bool:
+    """Whether a carrier group was built by this version, and hands Python all that it needs."""
+    return group_key(tree).startswith(_PREFIX + _REVISION + json.dumps([captures, links])[:-1])
 
 
 def carrier_group(plan: Plan) -> Any:
@@ -99,11 +112,17 @@ def _gate() -> bpy.types.Object:
 
 
 def _carrier(nodes: Builder, plan: Plan) -> None:
-    reads, writes, moved_maps = plan
-    source, result, message, tap = nodes.inputs(
-        Geometry="Geometry", Result="Object", Message="String", Tap="String"
+    captures, links, reads, writes, moved_maps = plan
+    # The links feed nothing. They make Blender compute those objects, and this one after them.
+    source, result, message, tap, *_ = nodes.inputs(
+        Geometry="Geometry",
+        Result="Object",
+        Message="String",
+        Tap="String",
+        **{link_name(number): kind for number, kind in enumerate(links)},
     )
-    mesh = written = nodes.call(_part("input", _input), source)
+    mesh, watched = _realized(nodes, source, captures)
+    written = mesh
     info = nodes.node("ObjectInfo", {"Object": result})
     seen = info["Geometry"]
     misfit = nodes.call(_part("misfit", _misfit), mesh, seen)
@@ -120,15 +139,40 @@ def _carrier(nodes: Builder, plan: Plan) -> None:
         )
 
     changes = nodes.call(
-        _part("changes " + json.dumps(reads), partial(_changes, reads=reads)), mesh, seen, misfit
+        _part("changes " + json.dumps(reads), partial(_changes, reads=reads)), watched, seen, misfit
     )
     shown = nodes.switch(misfit, written, mesh)
-    tapped = nodes.call(_part("tap", _tap), shown, mesh, changes, info["Location"], tap)
+    for name in captures:
+        found = nodes.attribute(name)
+        value = nodes.vector(found["Attribute"], found["Exists"])
+        watched = nodes.store(watched, captured(name), value, "POINT", "FLOAT_VECTOR")
+    tapped = nodes.call(_part("tap", _tap), shown, watched, changes, info["Location"], tap)
     nodes.output("Geometry", "Geometry", tapped)
     failed = nodes.node("FunctionNodeStringLength", {0: message})[0]
     nodes.node("Warning", {"Show": failed, "Message": message}, warning_type="ERROR")
     nodes.node("Warning", {"Show": misfit, "Message": _STALE}, warning_type="WARNING")
     nodes.tree.is_modifier = True
+
+
+def _realized(nodes: Builder, source: Any, captures: tuple[str, ...]) -> tuple[Any, Any]:
+    """The input as one mesh, and the same with the instances and the normals as attributes."""
+    if INSTANCE in captures:
+        number = nodes.node("ShaderNodeMath", {0: nodes.node("InputIndex")[0], 1: 1})[0]
+        source = nodes.store(source, INSTANCE, number, "INSTANCE", "INT")
+    if INSTANCE_ORIGIN in captures:
+        source = nodes.store(
+            source, INSTANCE_ORIGIN, nodes.node("InputPosition")[0], "INSTANCE", "FLOAT_VECTOR"
+        )
+    mesh = watched = nodes.call(_part("input", _input), source)
+    for name in {INSTANCE, INSTANCE_ORIGIN}.intersection(captures):
+        # Storing it first spares the warning for removing what is not there.
+        mesh = nodes.store(mesh, name, False, "POINT", "BOOLEAN")
+        mesh = nodes.node("RemoveAttribute", {"Geometry": mesh, "Name": name})[0]
+    if NORMAL in captures:
+        watched = nodes.store(
+            watched, NORMAL, nodes.node("InputNormal")[0], "CORNER", "FLOAT_VECTOR"
+        )
+    return mesh, watched
 
 
 def _renamed(nodes: Builder, mesh: Any, old: str, new: str) -> Any:
@@ -159,7 +203,7 @@ def _misfit(nodes: Builder) -> None:
     nodes.output("Misfit", "Float", misfit)
 
 
-def _changes(nodes: Builder, reads: tuple[Read, ...]) -> None:
+def _changes(nodes: Builder, reads: tuple[Column, ...]) -> None:
     """Nonzero if two meshes differ in anything that the steps read."""
     mesh, seen, total = nodes.inputs(Mesh="Geometry", Seen="Geometry", Before="Float")
     fields = [
@@ -167,12 +211,15 @@ def _changes(nodes: Builder, reads: tuple[Read, ...]) -> None:
         ("EDGE", nodes.vector(nodes.attribute(SEAM)[0], nodes.attribute(SHARP)[0])),
         ("FACE", nodes.node("InputMaterialIndex")[0]),
     ]
-    for name, domain in reads:
-        if domain == "CORNER":
-            fields.append((domain, nodes.attribute(name, "FLOAT_VECTOR")[0]))
-        else:
+    for name, domain, kind in reads:
+        if kind in ("BOOLEAN", "INT8", "INT", "FLOAT"):
             found = nodes.attribute(name)
             fields.append((domain, nodes.vector(found["Attribute"], found["Exists"])))
+        else:
+            fields.append((domain, nodes.attribute(name, "FLOAT_VECTOR")[0]))
+        if kind in COLOR_KINDS:
+            color = nodes.attribute(name, "FLOAT_COLOR")[0]
+            fields.append((domain, nodes.node("FunctionNodeSeparateColor", {0: color})["Alpha"]))
     for domain, field in fields:
         total = _compared(nodes, domain, mesh, seen, field, total)
     nodes.output("Changes", "Float", total)

@@ -1,4 +1,4 @@
-"""Stacks whose modifiers read another stacked object.
+"""Stacks whose modifiers or scripts read another stacked object.
 
 Their input changes again in the second pass of an update, when Python is not called. They need
 one more update for each link of the chain.
@@ -10,6 +10,7 @@ from typing import Any
 import bpy
 
 from . import context, deferred
+from .properties import has_script
 from .stacked import Stacked
 
 _LONGEST_CHAIN = 8
@@ -18,7 +19,9 @@ _suspects: set[int] = set()  # by session_uid
 
 def suspect(objects: Iterable[Any]) -> None:
     """Note objects that were updated together, so that one may have read another too early."""
-    _suspects.update(obj.session_uid for obj in objects if len(obj.modifiers) > 1)
+    _suspects.update(
+        obj.session_uid for obj in objects if len(obj.modifiers) > 1 or has_script(obj)
+    )
     if _suspects and not bpy.app.background:
         deferred.when(lambda: not context.is_rendering(), settle)
 
@@ -37,7 +40,7 @@ def settle() -> None:
         behind = [
             obj
             for obj in _take_suspects()
-            if (each := Stacked.of(obj)) and each.is_tapped(depsgraph)
+            if (each := Stacked.of(obj)) and each.is_behind(depsgraph)
         ]
         if not behind:
             return

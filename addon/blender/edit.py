@@ -6,19 +6,23 @@ from typing import Any
 import numpy as np
 
 from ..errors import TexelStackError
-from ..kernels.mesh import SEAM, Attribute, Mesh
+from ..kernels.arrays import Mask
+from ..kernels.mesh import ANY, SEAM, SELECTED, Attribute, Mesh, Read
 from ..kernels.work import Work
 from ..stack.evaluate import Memory, Task, evaluate_all
 from ..stack.recipe import Recipe
 from ..steps.step import Step
 from . import context, in_place
 from .buffers import (
+    ensure_active,
     linear_of,
+    location_of,
     material_names,
     read_attribute,
     write_attribute,
 )
 from .modes import object_mode
+from .outside import gather
 
 
 def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[dict[Any, str]]:
@@ -47,14 +51,27 @@ def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[di
 
 def _read(obj: Any, step: Step, selected_faces: bool) -> Mesh:
     data = obj.data
-    source = in_place.original_source(data, Recipe((step,)))
-    mesh = source.placed(linear_of(obj, context.scene()), material_names(obj, data))
-    if not selected_faces:
-        return mesh
-    selected = read_attribute(data, ".select_poly")
-    return replace(
-        mesh, selection=selected.values if selected else np.zeros(len(data.polygons), bool)
+    source, scene = in_place.original_source(obj, Recipe((step,))), context.scene()
+    if Read(SELECTED, ANY) in step.reads(source.active):
+        source.attributes[SELECTED] = Attribute(
+            "POINT", "BOOLEAN", _selected(data, "vert", len(data.vertices))
+        )
+    outside = gather(
+        step.wants(), obj, location_of(obj, scene), context.view_layer().depsgraph, lambda _: {}
     )
+    mesh = source.placed(
+        linear_of(obj, scene), material_names(obj, data), outside, keyed=bool(step.team)
+    )
+    return (
+        replace(mesh, selection=_selected(data, "poly", len(data.polygons)))
+        if selected_faces
+        else mesh
+    )
+
+
+def _selected(data: Any, element: str, count: int) -> Mask:
+    found = read_attribute(data, ".select_" + element)
+    return found.values if found else np.zeros(count, bool)
 
 
 def _write(data: Any, mesh: Mesh) -> None:
@@ -65,6 +82,5 @@ def _write(data: Any, mesh: Mesh) -> None:
         # Outside a stack, marking them is how seams reach the next Unwrap.
         seams = mesh.cuts.edges | mesh.edge_flags(SEAM)
         write_attribute(data, SEAM, Attribute("EDGE", "BOOLEAN", seams))
-    if data.uv_layers and data.uv_layers.active is None:
-        data.uv_layers.active_index = 0
+    ensure_active(data)
     data.update_tag()

@@ -15,12 +15,21 @@ import bmesh
 import numpy as np
 
 from ..kernels.arrays import Array, digest
-from ..kernels.mesh import SHARP, Attribute
+from ..kernels.color import COLOR_KINDS
+from ..kernels.mesh import NORMAL, SEAM, SHARP, Attribute
 from ..stack.recipe import Recipe
 from ..stack.source import Source
-from .buffers import active_uv_name, read_attribute, read_source, remove_attribute, write_attribute
+from .buffers import (
+    active_names,
+    read_attribute,
+    read_derived,
+    read_source,
+    remove_attribute,
+    write_attribute,
+)
 
 _KEPT, _SHOWN = ".texel_stack.kept.", ".texel_stack.shown."
+_ALPHA = "+"  # ends the name of a color's fourth channel
 
 
 def suits(obj: bpy.types.Object, carrier: Any) -> bool:
@@ -35,52 +44,36 @@ def suits(obj: bpy.types.Object, carrier: Any) -> bool:
     )
 
 
-def misfit(mesh: Any, recipe: Recipe) -> str:
+def misfit(obj: Any, recipe: Recipe) -> str:
     """An attribute that a step would turn into a UV map, which could not be undone."""
-    names = (name for name, domain in recipe.reads(active_uv_name(mesh)) if domain == "CORNER")
+    mesh = obj.data
+    names = (name for name, domain in recipe.reads(active_names(mesh, obj)) if domain == "CORNER")
     return next(
         (name for name in names if name in mesh.attributes and name not in mesh.uv_layers), ""
     )
 
 
-def original_source(mesh: Any, recipe: Recipe) -> Source:
-    """A mesh as it was before results were written into it."""
+def original_source(obj: Any, recipe: Recipe) -> Source:
+    """An object's own mesh as it was before results were written into it."""
+    mesh = obj.data
     originals = _originals(mesh)
-    active_uv = active_uv_name(mesh)
-    if originals.get(active_uv, True) is None:
-        active_uv = active_uv_name(None)
-    source = read_source(mesh, [read.name for read in recipe.reads(active_uv)], active_uv)
-    for name, original in originals.items():
+    added = {name for name, original in originals.items() if original is None}
+    active = active_names(mesh, obj, without=added)
+    names = [read.name for read in recipe.reads(active)]
+    source = read_source(mesh, names, active)
+    for name in originals.keys() & {SEAM, SHARP, *names}:
         source.attributes.pop(name, None)
-        if original:
+        if original := originals[name]:
             source.attributes[name] = original
+    for name in set(names) - source.attributes.keys():
+        if (name == NORMAL or name in obj.vertex_groups) and (derived := read_derived(obj, name)):
+            source.attributes[name] = derived
     if mesh.shape_keys:  # A script can move the basis without moving the vertices.
         basis = np.empty_like(source.position)
         mesh.shape_keys.reference_key.points.foreach_get("co", basis.ravel())
         source = replace(source, position=basis)
-    return replace(
-        source, uv_maps=tuple(name for name in source.uv_maps if originals.get(name, True))
-    )
-
-
-def _originals(mesh: bpy.types.Mesh) -> dict[str, Attribute | None]:
-    """What each overwritten attribute held; None for one that did not exist."""
-    found: dict[str, Attribute | None] = {}
-    for tag in _tags(mesh):
-        shown, kept = read_attribute(mesh, _SHOWN + tag), read_attribute(mesh, _KEPT + tag)
-        assert shown is not None
-        name = _owner(mesh, tag, shown)
-        if name is None:
-            continue
-        now = read_attribute(mesh, name) or shown._replace(values=np.zeros_like(shown.values))
-        untouched = _hidden(now).values == shown.values
-        if now.values.ndim > 1:
-            untouched = untouched.all(axis=1, keepdims=True)
-        if kept:
-            found[name] = now._replace(values=np.where(untouched, _like(kept, now), now.values))
-        else:
-            found[name] = None if untouched.all() else now
-    return found
+    maps = tuple(name for name in source.uv_maps if name not in added)
+    return replace(source, uv_maps=maps, names=(*source.names, *obj.vertex_groups.keys()))
 
 
 def write(mesh: bpy.types.Mesh, results: Mapping[str, Attribute]) -> None:
@@ -93,9 +86,9 @@ def write(mesh: bpy.types.Mesh, results: Mapping[str, Attribute]) -> None:
     for name, result in results.items():
         original = before[name] if name in before else read_attribute(mesh, name)
         if original:
-            write_attribute(mesh, _KEPT + _tag(name), _hidden(original))
-        write_attribute(mesh, _SHOWN + _tag(name), _hidden(result))
+            _hide(mesh, _KEPT + _tag(name), original)
         write_attribute(mesh, name, result)
+        _hide(mesh, _SHOWN + _tag(name), read_attribute(mesh, name) or result)
     mesh.update_tag()
 
 
@@ -109,39 +102,97 @@ def restore(mesh: bpy.types.Mesh) -> None:
 
 def forget(mesh: bpy.types.Mesh) -> None:
     """Drop the originals, which makes the results the mesh's own."""
+    for name in mesh.attributes.keys():
+        if name.startswith((_KEPT, _SHOWN)):
+            remove_attribute(mesh, name)
+
+
+def _originals(mesh: bpy.types.Mesh) -> dict[str, Attribute | None]:
+    """What each overwritten attribute held; None for one that did not exist."""
+    found: dict[str, Attribute | None] = {}
     for tag in _tags(mesh):
-        remove_attribute(mesh, _SHOWN + tag)
-        remove_attribute(mesh, _KEPT + tag)
+        shown, kept = _hidden(mesh, _SHOWN + tag), _hidden(mesh, _KEPT + tag)
+        assert shown is not None
+        if (name := _owner(mesh, tag, shown)) is None:
+            continue
+        now = read_attribute(mesh, name) or shown._replace(values=np.zeros_like(shown.values))
+        if now.domain != shown.domain:  # The user converted it, and so made it their own.
+            continue
+        untouched = _untouched(now, shown)
+        if kept is None:
+            found[name] = None if untouched.all() else now
+        elif untouched.all():
+            found[name] = now._replace(domain=kept.domain, values=_like(kept, now))
+        else:
+            values = _like(kept, now)
+            if kept.domain != now.domain and (vertex := read_attribute(mesh, ".corner_vert")):
+                values = values[vertex.values]
+            found[name] = now._replace(values=np.where(untouched, values, now.values))
+    return found
+
+
+def _untouched(now: Attribute, shown: Attribute) -> Array:
+    """A UV moves as a whole, but a color's channels are painted one by one."""
+    same = now.values == _like(shown, now)
+    return same.all(axis=1, keepdims=True) if now.kind == "FLOAT2" else same
 
 
 def _restore_in_edit_mode(mesh: bpy.types.Mesh) -> None:
     """BMesh has no buffers, so this loops. It runs once, on entering the mode."""
     editable: Any = bmesh.from_edit_mesh(mesh)
-    maps, vectors, flags = (
-        editable.loops.layers.uv,
-        editable.loops.layers.float_vector,
-        editable.edges.layers.bool,
-    )
-    changed = False
-    for name in [name for name in maps.keys() if _SHOWN + _tag(name) in vectors]:  # noqa: SIM118
-        uv, shown, kept = maps[name], vectors[_SHOWN + _tag(name)], vectors.get(_KEPT + _tag(name))
-        corners = (corner for face in editable.faces for corner in face.loops)
-        untouched = [corner for corner in corners if corner[uv].uv[:] == corner[shown][:2]]
-        if kept is None:
-            maps.remove(uv)
-        else:
-            for corner in untouched:
-                corner[uv].uv = corner[kept][:2]
-    if (kept := flags.get(_KEPT + _tag(SHARP))) is not None:
+    domains = (editable.verts, editable.edges, editable.loops)
+    stores = [
+        getattr(each.layers, kind) for each in domains for kind in ("float_vector", "float", "bool")
+    ]
+    hidden = [
+        (store, name)
+        for store in stores
+        for name in store.keys()
+        if name.startswith((_KEPT, _SHOWN))
+    ]
+    if not hidden:
+        return
+    names = {name for _, name in hidden}
+    for domain, kind in (
+        ("loops", "uv"),
+        *((each, kind) for each in ("verts", "loops") for kind in ("color", "float_color")),
+    ):
+        for name in getattr(getattr(editable, domain).layers, kind).keys():
+            if _SHOWN + _tag(name) in names:
+                _restore_layer(editable, domain, kind, name)
+    if (kept := editable.edges.layers.bool.get(_KEPT + _tag(SHARP))) is not None:
         for edge in editable.edges:
             edge.smooth &= not edge[kept]
-    for layers in (vectors, flags):
-        for name in layers.keys():  # noqa: SIM118
-            if name.startswith((_KEPT, _SHOWN)):
-                layers.remove(layers[name])
-                changed = True
-    if changed:
-        bmesh.update_edit_mesh(mesh)
+    for store, name in hidden:
+        if name in store:
+            store.remove(store[name])
+    bmesh.update_edit_mesh(mesh)
+
+
+def _restore_layer(editable: Any, domain: str, kind: str, name: str) -> None:
+    layers, kept, shown = getattr(editable, domain).layers, _KEPT + _tag(name), _SHOWN + _tag(name)
+    store = getattr(layers, kind)
+    if kept not in layers.float_vector:
+        store.remove(store[name])
+        if kept not in editable.verts.layers.float_vector:
+            return
+        # The step made a corner attribute of one on points.
+        domain, layers, shown = "verts", editable.verts.layers, ""
+        store = getattr(layers, kind)
+        store.new(name)
+    elements = (
+        editable.verts
+        if domain == "verts"
+        else [each for face in editable.faces for each in face.loops]
+    )
+    layer, old, new = store[name], layers.float_vector[kept], layers.float_vector.get(shown)
+    for each in elements:
+        if kind != "uv":
+            each[layer] = (*each[old], each[layers.float[kept + _ALPHA]])
+        elif each[layer].uv[:] == each[new][:2]:
+            each[layer].uv = each[old][:2]
+    if kind != "uv":
+        layers.float_vector.remove(old)
 
 
 def _tag(name: str) -> str:
@@ -150,30 +201,42 @@ def _tag(name: str) -> str:
 
 def _tags(mesh: bpy.types.Mesh) -> list[str]:
     names = mesh.attributes.keys()
-    return [name.removeprefix(_SHOWN) for name in names if name.startswith(_SHOWN)]
+    return [
+        name.removeprefix(_SHOWN)
+        for name in names
+        if name.startswith(_SHOWN) and name[-1] != _ALPHA
+    ]
 
 
 def _owner(mesh: bpy.types.Mesh, tag: str, shown: Attribute) -> str | None:
-    """The attribute that a tag stands for. A renamed UV map is known by most of its values."""
-    maps = mesh.uv_layers.keys()
-    named = (name for name in (SHARP, *maps) if _tag(name) == tag)
+    """The attribute that a tag stands for. A renamed one is known by most of its values."""
+    is_color = shown.values.shape[1:] == (4,)
+    known = (mesh.color_attributes if is_color else mesh.uv_layers).keys()
+    named = (name for name in (SHARP, *known) if _tag(name) == tag)
     renamed = (
         name
-        for name in maps
-        if shown.domain == "CORNER"
-        and _SHOWN + _tag(name) not in mesh.attributes
+        for name in known
+        if _SHOWN + _tag(name) not in mesh.attributes
         and (now := read_attribute(mesh, name))
-        and (_hidden(now).values == shown.values).all(axis=1).mean() > 0.5
+        and now.domain == shown.domain
+        and _untouched(now, shown).all(axis=1).mean() > 0.5
     )
     return next(named, None) or next(renamed, None)
 
 
-def _hidden(attribute: Attribute) -> Attribute:
-    """As a 3D vector, a copy of a UV map does not count as a UV map."""
-    if attribute.kind != "FLOAT2":
-        return attribute
-    values = np.pad(attribute.values.astype(np.float32), ((0, 0), (0, 1)))
-    return Attribute(attribute.domain, "FLOAT_VECTOR", values)
+def _hide(mesh: bpy.types.Mesh, name: str, attribute: Attribute) -> None:
+    """As 3D vectors, copies count neither as UV maps nor as colors, so no exporter takes them."""
+    domain, kind, values = attribute
+    if kind in COLOR_KINDS:
+        write_attribute(mesh, name + _ALPHA, Attribute(domain, "FLOAT", values[:, 3]))
+    if values.ndim > 1:
+        attribute = Attribute(domain, "FLOAT_VECTOR", np.pad(values, ((0, 0), (0, 1)))[:, :3])
+    write_attribute(mesh, name, attribute)
+
+
+def _hidden(mesh: bpy.types.Mesh, name: str) -> Attribute | None:
+    found, alpha = read_attribute(mesh, name), read_attribute(mesh, name + _ALPHA)
+    return found._replace(values=np.c_[found.values, alpha.values]) if found and alpha else found
 
 
 def _like(hidden: Attribute, model: Attribute) -> Array:

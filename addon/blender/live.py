@@ -7,14 +7,15 @@ from typing import Any
 
 import bpy
 
-from . import chains, context, deferred, drafts
+from . import chains, context, deferred, drafts, texts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
-from .properties import has_stack
+from .outside import forget_images
+from .properties import has_script, has_stack
 from .refresh import forget, refresh
 from .result import discard, is_result, save_state
 from .stacked import Stacked
-from .upkeep import tend
+from .upkeep import state_of, steps_changed, tend
 
 _known: dict[int, bool] = {}  # whether each object looked at so far has a stack, by session_uid
 _watched: dict[int, Any] = {}  # objects' matrices, materials' names and scenes' unit scales
@@ -31,6 +32,7 @@ def resync() -> None:
 def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
     if context.is_rendering():
         return
+    texts.follow()
     view_layer = bpy.context.view_layer
     depsgraph = view_layer and view_layer.depsgraph
     objects, meshes, regrouped = set(), set(), not _known
@@ -47,6 +49,10 @@ def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
         _known.clear()  # One was renamed, and could be any.
     if objects or meshes or regrouped:
         _tend_objects(objects, meshes)
+    if _changed(bpy.context.window_manager, (len(bpy.data.objects), len(bpy.data.images))):
+        for obj in _stacked():
+            if has_script(obj) and state_of(obj).error:  # What it misses may have come.
+                steps_changed(obj)
 
 
 def _tend_objects(objects: Set[str] = frozenset(), meshes: Set[str] = frozenset()) -> None:
@@ -82,7 +88,11 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
         return
     due: list[Any] = []
     regrouped = False
-    everything = _changed(scene, scene.unit_settings.scale_length)
+    render: Any = scene.render
+    frame = (
+        render.resolution_x * render.pixel_aspect_x / (render.resolution_y * render.pixel_aspect_y)
+    )
+    everything = _changed(scene, (scene.unit_settings.scale_length, frame))
     for update in depsgraph.updates:
         block = update.id
         if isinstance(block, bpy.types.Object):
@@ -90,6 +100,8 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
                 due.append(block.original)
         elif isinstance(block, bpy.types.Material):
             everything |= _changed(block.original, block.name)
+        elif isinstance(block, bpy.types.Image):
+            forget_images(block.original)
         elif isinstance(block, bpy.types.Collection):
             regrouped = True
     if everything:
@@ -105,9 +117,14 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
 
 
 def _may_differ(evaluated: Any, update: Any) -> bool:
-    """Location changes no result, and this spares a whole look at each object that is dragged."""
+    """Location matters to scripts alone, and this spares a whole look at each object that is
+    dragged."""
     linear = [row[:3] for row in evaluated.matrix_world[:3]]
-    return _changed(evaluated.original, linear) or update.is_updated_geometry
+    return (
+        _changed(evaluated.original, linear)
+        or update.is_updated_geometry
+        or has_script(evaluated.original)
+    )
 
 
 def _changed(block: Any, value: Any) -> bool:
@@ -133,10 +150,12 @@ def _after_load(*_: Any) -> None:
 def _after_undo(*_: Any) -> None:
     _known.clear()
     _watched.clear()
+    texts.forget()
 
 
 def _before_save(*_: Any) -> None:
     if _stacked() and not context.is_rendering():
+        texts.follow()
         bpy.context.evaluated_depsgraph_get()
         drafts.finish()
         chains.settle()
@@ -166,6 +185,7 @@ def register() -> None:
     """Start following edits."""
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).append(bpy.app.handlers.persistent(handler))
+    texts.register()
     # While Blender enables an add-on, the file's data is out of reach.
     if isinstance(bpy.data, bpy.types.BlendData):
         _after_load()
@@ -177,6 +197,7 @@ def unregister() -> None:
     """Stop following edits. Results stay as they are."""
     for event, handler in _HANDLERS:
         getattr(bpy.app.handlers, event).remove(handler)
+    texts.unregister()
     deferred.cancel()
     close_gates()
     _known.clear()

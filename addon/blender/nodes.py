@@ -18,7 +18,7 @@ class Builder:
         """Declare the group's inputs by socket type, and give their sockets."""
         for name, kind in kinds.items():
             socket = self.tree.interface.new_socket(name, socket_type="NodeSocket" + kind)
-            if kind in ("Object", "String"):
+            if kind in ("Object", "Image", "String"):
                 socket.hide_in_modifier = True
         return self.tree.nodes.new("NodeGroupInput").outputs[: len(kinds)]
 

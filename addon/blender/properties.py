@@ -1,7 +1,9 @@
 """Blender properties made from the steps' settings, and the way between them and recipes."""
 
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,8 +12,10 @@ from bpy import props
 
 from ..stack.recipe import TEXTURE_SIZE, Recipe
 from ..steps import STEPS
-from ..steps.settings import Setting, settings_of
+from ..steps.scripted import CUSTOM, ScriptStep
+from ..steps.settings import Setting, settings_of, title
 from ..steps.step import DEFAULT_TEXTURE_SIZE, Step
+from . import parameters
 
 # Each unit's label and its length in meters.
 DENSITY_UNITS = {
@@ -41,6 +45,11 @@ def has_stack(obj: Any) -> bool:
     return bool(obj.is_property_set("texel_stack") and obj.texel_stack.exists)
 
 
+def has_script(obj: Any) -> bool:
+    """Whether a stack may depend on more than its mesh and its 3x3 matrix. This is a quick look."""
+    return any(issubclass(STEPS[slot.type], ScriptStep) for slot in stack_of(obj).steps)
+
+
 def read_recipe(obj: bpy.types.Object) -> Recipe:
     """An object's stack as a recipe."""
     if not has_stack(obj):
@@ -53,7 +62,33 @@ def read_recipe(obj: bpy.types.Object) -> Recipe:
 def read_step(kind: type[Step], holder: Any) -> Step:
     """A step from a property group or an operator that has its settings."""
     present = (each for each in settings_of(kind) if hasattr(holder, each.name))
-    return kind(**{each.name: _from_blender(each, getattr(holder, each.name)) for each in present})
+    step = kind(**{each.name: _from_blender(each, getattr(holder, each.name)) for each in present})
+    if not isinstance(step, ScriptStep):
+        return step
+    if step.preset != CUSTOM:
+        step = replace(step, script="", text="")
+    elif step.text:
+        text = bpy.data.texts.get(holder.text) if isinstance(holder.text, str) else holder.text
+        step = replace(step, script=text.as_string() if text else "")
+    return replace(
+        step,
+        parameters=parameters.read(
+            holder.parameters, step.program.parameters if step.program else None
+        ),
+    )
+
+
+def declare_parameters(obj: bpy.types.Object) -> None:
+    """Bring the widgets of a stack's scripts in line with what they declare."""
+    for slot in stack_of(obj).steps:
+        declare_for(STEPS[slot.type], slot.settings, pointers=True)
+
+
+def declare_for(kind: type[Step], holder: Any, pointers: bool) -> None:
+    """The same for one step's property group or operator."""
+    step = read_step(kind, holder) if issubclass(kind, ScriptStep) else None
+    if isinstance(step, ScriptStep) and step.program:
+        parameters.declare(holder.parameters, step.program.parameters, pointers)
 
 
 def write_recipe(obj: bpy.types.Object, recipe: Recipe) -> None:
@@ -74,7 +109,16 @@ def append_step(obj: bpy.types.Object, step: Step) -> None:
     with _unheard():
         for each in settings_of(type(step)):
             value = getattr(step, each.name)
-            setattr(slot.settings, each.name, (0, 0) if value is None else value)
+            if each.default == ():
+                parameters.write(getattr(slot.settings, each.name), value)
+            elif isinstance(step, ScriptStep) and each.lookup == "text":
+                # A recipe carries its script along, for files that lack the block or have another.
+                text = bpy.data.texts.get(value)
+                slot.settings.text = (
+                    text if text and step.script in ("", text.as_string()) else None
+                )
+            else:
+                setattr(slot.settings, each.name, (0, 0) if value is None else value)
 
 
 def annotations(kind: type[Step], in_stack: bool) -> dict[str, Any]:
@@ -98,12 +142,20 @@ def _definition(each: Setting, in_stack: bool) -> Any:
         case bool():
             return props.BoolProperty(default=each.default, **common)
         case str() if each.choices:
+            # Files store the number, so it comes from the name and not from the order.
             items = [
-                (key, key.replace("_", " ").title(), text) for key, text in each.choices.items()
+                (key, title(key), text, zlib.crc32(key.encode()) >> 9)
+                for key, text in each.choices.items()
             ]
             return props.EnumProperty(items=items, default=each.default, **common)
+        case str() if each.lookup == "text" and in_stack:
+            return props.PointerProperty(type=bpy.types.Text, **common)
         case str():
-            return props.StringProperty(default=each.default, maxlen=255, **common)
+            return props.StringProperty(
+                default=each.default, maxlen=0 if each.lookup == "script" else 255, **common
+            )
+        case ():
+            return props.PointerProperty(type=parameters.TexelStackParameters, **common)
         case int():
             return props.IntProperty(default=each.default, min=int(low), max=int(high), **common)
         case float():
@@ -141,6 +193,10 @@ def _from_blender(each: Setting, value: Any) -> Any:
         return float(str(np.float32(value)))  # the decimal that was typed, not float32's expansion
     if isinstance(value, str | int):
         return value
+    if each.lookup == "text":
+        return value.name if value else ""
+    if each.default == ():
+        return ()
     if each.default is None:
         # One side alone stands for a square.
         return tuple(side or max(value) for side in value) if any(value) else None
@@ -186,7 +242,7 @@ _Stack = _group(
         "steps": props.CollectionProperty(type=_Slot),
     },
 )
-CLASSES = (*_SETTINGS.values(), _Slot, _Stack)
+CLASSES = (parameters.TexelStackParameters, *_SETTINGS.values(), _Slot, _Stack)
 
 
 def register(listener: Callable[[bpy.types.Object], None]) -> None:

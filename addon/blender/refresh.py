@@ -1,7 +1,7 @@
 """Bringing stacks' results up to date, after Blender has evaluated the modifiers above them."""
 
 from collections import OrderedDict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import bpy
@@ -10,6 +10,7 @@ from ..kernels.arrays import digest
 from ..kernels.work import Work, finish
 from ..stack.evaluate import Memory, Task, evaluate_all
 from ..stack.recipe import Recipe
+from .outside import forget_images
 from .properties import has_stack
 from .stacked import Stacked
 
@@ -27,16 +28,16 @@ def refresh(
     but the viewport is waiting for the result, and `dragging` that more edits are on their way.
     """
     drafted = False
-    for group in _stale_groups(objects, depsgraph, regrouped):
+    for group in _in_order(objects, depsgraph, regrouped):
         draft = in_window and any(
             each.recipe.lengthy or (dragging and _is_heavy(each)) for each in group
         )
         if draft and all(each.state.draft and not each.stale for each in group):
             drafted = True
             continue
-        outcomes = finish(evaluate_all([_task(each, draft) for each in group]))
-        for each, outcome in zip(group, outcomes, strict=True):
-            each.show(outcome, draft)
+        tasks = [_task(each, draft, depsgraph) for each in group]
+        for each, task, outcome in zip(group, tasks, finish(evaluate_all(tasks)), strict=True):
+            each.show(task.mesh, outcome, draft)
         drafted |= draft
     return drafted
 
@@ -44,7 +45,8 @@ def refresh(
 def rehearse(objects: Iterable[Any], depsgraph: Any) -> Work[None]:
     """Compute final results in slices without showing them, so that `refresh` finds them ready."""
     groups = [
-        [_task(each, False) for each in group] for group in _stale_groups(objects, depsgraph, False)
+        [_task(each, False, depsgraph) for each in group]
+        for group in _in_order(objects, depsgraph, False)
     ]
     for tasks in groups:
         yield from evaluate_all(tasks)
@@ -65,11 +67,25 @@ def teammates_of(teams: set[str], scene: bpy.types.Scene) -> list[Any]:
 def forget() -> None:
     """Free every cache."""
     _memories.clear()
+    forget_images()
 
 
-def _stale_groups(objects: Iterable[Any], depsgraph: Any, regrouped: bool) -> list[list[Stacked]]:
+def _in_order(objects: Iterable[Any], depsgraph: Any, regrouped: bool) -> Iterator[list[Stacked]]:
+    """`_stale_groups`, where a stack looks at another object only once that one's is done."""
+    waiting = {obj.name_full: each for obj in objects if (each := Stacked.of(obj))}
+    while waiting or regrouped:
+        ready = [name for name, each in waiting.items() if not each.looks_at & waiting.keys()]
+        yield from _stale_groups(
+            [waiting.pop(name) for name in ready or list(waiting)], depsgraph, regrouped
+        )
+        regrouped = False
+
+
+def _stale_groups(
+    candidates: list[Stacked], depsgraph: Any, regrouped: bool
+) -> list[list[Stacked]]:
     """The stacks to evaluate, in groups that go together."""
-    stacks = [each for obj in objects if (each := Stacked.of(obj)) and each.take_input(depsgraph)]
+    stacks = [each for each in candidates if each.take_input(depsgraph)]
     due = [each for each in stacks if each.stale or each.state.draft]
     groups = [[each] for each in due if not each.recipe.teams]
     if not (
@@ -121,8 +137,8 @@ def _is_heavy(stacked: Stacked) -> bool:
     return sum(report.seconds or 0 for step, report in timed if step.draft() != step) > _HEAVY
 
 
-def _task(stacked: Stacked, draft: bool) -> Task:
-    mesh, recipe = stacked.mesh(), stacked.recipe
+def _task(stacked: Stacked, draft: bool, depsgraph: Any) -> Task:
+    mesh, recipe = stacked.mesh(depsgraph), stacked.recipe
     if draft:
         recipe = Recipe(tuple(step.draft() for step in recipe.steps), recipe.texture_size)
     memory, _ = _memories.pop(stacked.obj.session_uid, (Memory(), 0))

@@ -9,10 +9,10 @@ import bpy
 import numpy as np
 
 from ..kernels.arrays import Floats
-from ..kernels.mesh import Attribute
+from ..kernels.mesh import Active, Attribute
 from ..stack.evaluate import Report
 from ..stack.source import Source
-from .buffers import read_source, remove_attribute, write_attribute, write_source
+from .buffers import read_attribute, read_source, remove_attribute, write_attribute, write_source
 from .carrier_nodes import ARMED, GATE, private
 
 _NAME = ".Texel Stack Result"
@@ -30,11 +30,13 @@ class State:
     shown: str = ""  # digest of all that the stored results were made from
     team: str = ""  # the same for all objects of its atlas together
     linear: list[list[float]] = field(default_factory=list)
+    location: list[float] = field(default_factory=list)
+    outside: str = ""  # digest of what the steps asked for from beyond the mesh
     materials: list[str] = field(default_factory=list)
     reads: list[str] = field(default_factory=list)
     writes: list[str] = field(default_factory=list)
     uv_maps: list[str] = field(default_factory=list)
-    active_uv: str = ""
+    active: list[str] = field(default_factory=list)
     recipe: dict[str, Any] = field(default_factory=dict)  # for a carrier copied without its steps
     reports: list[Report] = field(default_factory=list)
     error: str = ""  # the whole message for the modifier
@@ -101,8 +103,17 @@ def switch_tap(result: Any, position: tuple[int, int, int]) -> None:
 
 def seen_source(result: Any, state: State) -> Source:
     """The input that the carrier had when its tap was last read."""
-    source = read_source(result.data, state.reads, state.active_uv)
+    source = read_source(result.data, state.reads, Active(*state.active))
     return replace(source, uv_maps=tuple(state.uv_maps))
+
+
+def stored_results(result: Any, state: State) -> dict[str, Attribute]:
+    """The attributes that the carrier copies."""
+    found = (
+        (name, read_attribute(result.data, private(number)))
+        for number, name in enumerate(state.writes)
+    )
+    return {name: attribute for name, attribute in found if attribute}
 
 
 def store_source(result: Any, source: Source, same_topology: bool) -> None:
@@ -122,7 +133,7 @@ def store_results(result: Any, attributes: list[Attribute]) -> None:
     """Keep the attributes for the carrier to copy, and have it do so."""
     mesh = result.data
     stored = {private(number): attribute for number, attribute in enumerate(attributes)}
-    for name in mesh.attributes.keys():  # noqa: SIM118 (a list that outlives the removals)
+    for name in mesh.attributes.keys():
         if name.startswith(private("")) and name not in stored:
             remove_attribute(mesh, name)
     for name, attribute in stored.items():

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from ..kernels.arrays import digest
+from ..kernels.color import COLOR_KINDS
 from ..kernels.geometry import stretch_of
-from ..kernels.mesh import Mesh
+from ..kernels.mesh import Attribute, Mesh
+from ..kernels.outside import ROTATION, Found, Want
 from ..stack.evaluate import Outcome
 from ..stack.recipe import Recipe
 from ..stack.source import Source
 from . import carrier, in_place
-from .buffers import linear_of, material_names
-from .carrier_nodes import OFF, WATCHING, Plan, Write, carrier_group
-from .nodes import group_key
+from .buffers import linear_of, location_of, material_names
+from .carrier_nodes import OFF, WATCHING, Column
+from .outside import gather
 from .properties import read_recipe
 from .result import (
     State,
@@ -24,6 +26,7 @@ from .result import (
     seen_source,
     store_results,
     store_source,
+    stored_results,
     switch_tap,
 )
 from .tap import LostTapError, has_tap, read_tap
@@ -40,6 +43,7 @@ class Stacked:
     recipe: Recipe
     stale: bool = False
     _source: Source | None = None
+    _outside: dict[Want, Found] | None = None
 
     @classmethod
     def of(cls, obj: Any) -> "Stacked | None":
@@ -54,10 +58,13 @@ class Stacked:
     def own_key(self) -> str:
         """A digest of all that the result depends on, other objects apart."""
         state, linear = self.state, np.array(self.state.linear)
-        turns = any(step.enabled and step.uses_rotation for step in self.recipe.steps)
-        return digest(
-            state.source, self.recipe, state.materials, linear if turns else stretch_of(linear)
-        )
+        turned = linear if ROTATION in self.recipe.wants else stretch_of(linear)
+        return digest(state.source, self.recipe, state.materials, turned, state.outside)
+
+    @property
+    def looks_at(self) -> set[str]:
+        """The names of the objects whose faces the steps read."""
+        return {want.name for want in self.recipe.wants if want.kind == "shape"}
 
     @property
     def tapped(self) -> bool:
@@ -75,11 +82,11 @@ class Stacked:
             return False
         if state.in_place:
             mesh = self.obj.data
-            if name := in_place.misfit(mesh, self.recipe):
+            if name := in_place.misfit(self.obj, self.recipe):
                 in_place.restore(mesh)
                 self._refuse(f'On a mesh with shape keys, "{name}" must be a UV map')
                 return False
-            self._source = in_place.original_source(mesh, self.recipe)
+            self._source = in_place.original_source(self.obj, self.recipe)
         else:
             geometry = evaluated.evaluated_geometry()
             mesh = geometry.mesh_base
@@ -95,41 +102,40 @@ class Stacked:
             return False
         state.materials = list(material_names(self.obj, mesh))
         state.linear = linear_of(evaluated, depsgraph.scene).tolist()
+        state.location = location_of(evaluated, depsgraph.scene).tolist()
+        self._gather(depsgraph)
         self.stale = self.own_key != state.shown
         if self.stale:
             save_state(self.result, state)
         return True
 
-    def is_tapped(self, depsgraph: Any) -> bool:
-        """Whether the carrier has an input that Python has not seen."""
-        evaluated = self.obj.evaluated_get(depsgraph)
-        return bool(evaluated.is_evaluated) and has_tap(
-            evaluated.evaluated_geometry(), self.state.tap
-        )
+    def is_behind(self, depsgraph: Any) -> bool:
+        """Whether the stack has an input that Python has not seen."""
+        evaluated, seen = self.obj.evaluated_get(depsgraph), self.state.outside
+        if not evaluated.is_evaluated:
+            return False
+        if self.looks_at:
+            self._gather(depsgraph)
+        return self.state.outside != seen or has_tap(evaluated.evaluated_geometry(), self.state.tap)
 
-    def mesh(self) -> Mesh:
+    def mesh(self, depsgraph: Any) -> Mesh:
         """The input, as last taken."""
         source = self._source or seen_source(self.result, self.state)
-        return source.placed(np.array(self.state.linear), tuple(self.state.materials))
+        return source.placed(
+            np.array(self.state.linear), tuple(self.state.materials), self._gather(depsgraph)
+        )
 
-    def show(self, outcome: Outcome, draft: bool) -> None:
-        """Hand an outcome to the carrier, or write it into the mesh."""
+    def show(self, source: Mesh, outcome: Outcome, draft: bool) -> None:
+        """Hand what became of `source` to the carrier, or write it into the mesh."""
         state, mesh = self.state, outcome.mesh
         results = {name: mesh.attributes[name] for name in mesh.written}
         store_results(self.result, list(results.values()))
         if state.in_place:
             in_place.write(self.obj.data, results)
-        writes = tuple(Write(name, found.domain, found.kind) for name, found in results.items())
-        # Nodes see a vertex group as an attribute, but Python does not, so no copy could match it.
-        groups = self.obj.vertex_groups
-        watches = tuple(
-            read for read in self.recipe.watches(mesh.active_uv) if read.name not in groups
-        )
-        plan = Plan(watches, writes, self._maps_to_move(writes))
-        if group_key(self.modifier.node_group) != plan.key:
-            self.modifier.node_group = carrier_group(plan)
-            carrier.set_input(self.modifier, "Result", self.result)
-            carrier.set_input(self.modifier, "Tap", state.tap)
+        writes = tuple(Column(name, found.domain, found.kind) for name, found in results.items())
+        plan = carrier.plan_for(self.recipe, mesh.active, source.attributes, writes)
+        carrier.use_plan(self.modifier, plan._replace(moved_maps=self._maps_to_move(writes)))
+        self._activate([name for name, _, kind in writes if kind in COLOR_KINDS])
         state.shown, state.draft, state.writes = self.own_key, draft, list(results)
         state.recipe, state.reports = self.recipe.to_data(), list(outcome.reports)
         if not self.recipe.teams:
@@ -139,10 +145,26 @@ class Stacked:
             "".join(f"{step.label}: {report.error}" for step, report in steps if report.error)
         )
 
+    def _gather(self, depsgraph: Any) -> dict[Want, Found]:
+        if self._outside is None:
+            location = np.array(self.state.location)
+            self._outside = gather(self.recipe.wants, self.obj, location, depsgraph, _pending)
+            self.state.outside = digest(*(found.key for found in self._outside.values()))
+        return self._outside
+
+    def _activate(self, colors: list[str]) -> None:
+        """Nodes cannot make colors active, but they pass on the name that the object's mesh has."""
+        data = self.obj.data
+        if colors and self.obj.type == "MESH" and data.is_editable:
+            own = data.color_attributes
+            if not own and own.active_color_name not in colors:
+                own.active_color_name = colors[0]
+                data.update_tag()
+
     def _keep(self, source: Source) -> None:
         """Store the input in the result, if it is new."""
         state = self.state
-        reads = [read.name for read in self.recipe.reads(source.active_uv)]
+        reads = [read.name for read in self.recipe.reads(source.active)]
         key = digest(source.key, reads)
         if key != state.source:
             topology = digest(
@@ -150,9 +172,9 @@ class Stacked:
             )
             store_source(self.result, source, topology == state.topology)
             state.topology, state.source, state.reads = topology, key, reads
-            state.active_uv, state.uv_maps = source.active_uv, list(source.uv_maps)
+            state.active, state.uv_maps = list(source.active), list(source.uv_maps)
 
-    def _maps_to_move(self, writes: tuple[Write, ...]) -> tuple[str, ...]:
+    def _maps_to_move(self, writes: tuple[Column, ...]) -> tuple[str, ...]:
         """The maps to move to the end in turn, so that the mesh's own lead, in their own order.
 
         The order is that of an engine's UV channels, and node modifiers can shuffle it.
@@ -178,3 +200,16 @@ class Stacked:
         self.state.error = error
         save_state(self.result, self.state)
         carrier.set_input(self.modifier, "Message", error and f'{error} (on "{self.obj.name}")')
+
+
+def _pending(obj: Any) -> dict[str, Attribute]:
+    """A stack's newest results, unless a modifier below it may change them."""
+    other = Stacked.of(obj)
+    if other is None or not (other.state.in_place or other.modifier.show_viewport):
+        return {}
+    below = obj.modifiers[obj.modifiers.find(other.modifier.name) + 1 :]
+    return (
+        stored_results(other.result, other.state)
+        if all(each.type == "ARMATURE" for each in below)
+        else {}
+    )

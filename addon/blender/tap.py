@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.mesh import MATERIAL, SHARP
+from ..kernels.mesh import MATERIAL, SHARP, Attribute
 from ..stack.recipe import Recipe
 from ..stack.source import Source
-from .buffers import POSITION, active_uv_name, read_attribute, read_source
-from .carrier_nodes import GUARDED, private
+from .buffers import POSITION, active_names, read_attribute, read_source
+from .carrier_nodes import GUARDED, captured, private
 
 
 class LostTapError(Exception):
@@ -51,11 +51,9 @@ def read_tap(
 
 
 def _read(obj: Any, mesh: Any, recipe: Recipe, tap: str) -> Source:
-    # Join Geometry takes the active map from whichever mesh comes first, so the object's own wins.
-    active_uv = active_uv_name(obj.data if obj.type == "MESH" else None)
-    if mesh is None or active_uv not in mesh.uv_layers:
-        active_uv = active_uv_name(mesh)
-    source = read_source(mesh, (read.name for read in recipe.reads(active_uv)), active_uv)
+    active = active_names(mesh, obj)
+    names = [read.name for read in recipe.reads(active)]
+    source = read_source(mesh, names, active)
     if mesh is None:
         return source
 
@@ -68,8 +66,15 @@ def _read(obj: Any, mesh: Any, recipe: Recipe, tap: str) -> Source:
         source.attributes.pop(name, None)
         if (found := guarded[name]) and found.values.any():
             source.attributes[name] = found
+    for name in set(names) - source.attributes.keys():
+        if (found := read_attribute(mesh, captured(name))) and found.values[:, 1].any():
+            source.attributes[name] = Attribute("POINT", "FLOAT", found.values[:, 0].copy())
     position = guarded[POSITION]
-    return replace(source, position=position.values) if position else source
+    return replace(
+        source,
+        position=position.values if position else source.position,
+        names=(*source.names, *obj.vertex_groups.keys()),
+    )
 
 
 def _find(geometry: Any, name: str) -> Any:

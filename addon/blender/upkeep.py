@@ -11,8 +11,8 @@ import bpy
 from ..errors import TexelStackError
 from ..stack.recipe import Recipe
 from . import carrier, context, in_place
-from .carrier_nodes import ARMED, is_carrier, is_current
-from .properties import has_stack, read_recipe, write_recipe
+from .carrier_nodes import ARMED, is_carrier
+from .properties import declare_parameters, has_stack, read_recipe, write_recipe
 from .refresh import teammates_of
 from .result import (
     State,
@@ -79,9 +79,9 @@ def tend(obj: Any, arm: bool) -> bool:
     state = load_state(result)
     if not has_stack(obj):  # Only the modifier was copied here.
         write_recipe(obj, Recipe.from_data(state.recipe))
-    if not is_current(modifier.node_group):
-        modifier.node_group = carrier.likely_group(obj, read_recipe(obj))
-        carrier.set_input(modifier, "Result", result)
+    if obj.is_editable:
+        declare_parameters(obj)
+    if carrier.prepare(obj, modifier, read_recipe(obj)):
         state.shown, arm = "", True
         save_state(result, state)
     carrier.set_input(modifier, "Tap", state.tap)
@@ -136,6 +136,8 @@ def remove_stack(obj: bpy.types.Object) -> None:
         in_place.forget(mesh)  # Convert to Mesh took the keys and the modifier, as it applies all.
     elif obj.type == "MESH":
         in_place.restore(mesh)
+    if obj.type == "MESH" and mesh.is_editable and not mesh.color_attributes:
+        mesh.color_attributes.active_color_name = ""  # It named the stack's.
     teams = read_recipe(obj).teams
     obj.property_unset("texel_stack")
     for mate in teammates_of(teams, context.scene()):

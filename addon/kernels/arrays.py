@@ -66,6 +66,12 @@ def group_sum(group: Indices, values: Array, count: int) -> Array:
     return np.bincount(group, values, count)
 
 
+def group_means(group: Indices, rows: Floats, count: int) -> Floats:
+    """The (rows, count) means of (rows, n) values; zero for an empty group."""
+    members = np.bincount(group, minlength=count).clip(1)
+    return np.stack([np.bincount(group, row, count) / members for row in rows])
+
+
 def group_max(group: Indices, values: Array, count: int, empty: float = -np.inf) -> Array:
     """The largest value in each of (count,) groups."""
     largest = np.full(count, empty, values.dtype)
@@ -138,6 +144,11 @@ def cross3(a: Floats, b: Floats) -> Floats:
     )
 
 
+def unit3(vectors: Floats) -> Floats:
+    """(3, ...) vectors at length one; zero stays zero."""
+    return vectors / (np.sqrt(dot3(vectors, vectors)) + TINY)
+
+
 def mix(values: Array) -> Hashes:
     """Scramble integers into 64 even bits (the finalizer of SplitMix64)."""
     bits = values.astype(np.uint64) + np.uint64(0x9E3779B97F4A7C15)
@@ -155,7 +166,7 @@ def mix_floats(columns: Floats) -> Hashes:
     return bits
 
 
-def noise(values: Indices) -> Floats:
+def chance(values: Indices) -> Floats:
     """A repeatable number from 0 to 1 for each integer."""
     return (mix(values) >> np.uint64(11)).view(np.int64) * 2.0**-53
 

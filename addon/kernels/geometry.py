@@ -50,6 +50,12 @@ def transformed(matrix: Floats, position: Floats) -> Floats:
     return np.stack([dot3(row, columns) for row in matrix])
 
 
+def normal_matrix(linear: Floats) -> Floats:
+    """The matrix that takes normals where `linear` takes points, apart from their length."""
+    cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
+    return -cofactors if np.linalg.det(linear) < 0 else cofactors
+
+
 def stretch_of(linear: Floats) -> Floats:
     """A 3x3 matrix that changes lengths as `linear` does, but neither turns nor mirrors.
 

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Floats, Indices, Mask
-from .geometry import Geometry
+from ..errors import TexelStackError
+from .arrays import Array, Floats, Indices, Mask, cross3, unit3
+from .geometry import Geometry, normal_matrix, transformed
+from .outside import Found, Want
 from .topology import Topology
 
 if TYPE_CHECKING:
@@ -18,8 +20,26 @@ if TYPE_CHECKING:
 SEAM = "uv_seam"
 SHARP = "sharp_edge"
 MATERIAL = "material_index"
-DEFAULT_UV_MAP = "UVMap"
+# What Blender does not hold as attributes, but a step may read as if it did.
+NORMAL, INSTANCE, INSTANCE_ORIGIN, SELECTED = (
+    "texel_stack." + name for name in ("normal", "instance", "origin", "selected")
+)
 MOST_UV_MAPS = 8
+ANY = "ANY"
+
+
+class Read(NamedTuple):
+    """An attribute that a step looks at, and the domain on which it wants it, or ANY."""
+
+    name: str
+    domain: str
+
+
+class Active(NamedTuple):
+    """The names that steps use when they are given none."""
+
+    uv: str = "UVMap"
+    color: str = "Color"
 
 
 class Attribute(NamedTuple):
@@ -47,9 +67,11 @@ class Mesh:
     attributes: Mapping[str, Attribute] = field(default_factory=dict)
     pins: Mapping[str, Mask] = field(default_factory=dict)  # (corners,) for each UV map with any
     materials: tuple[str, ...] = ()  # by slot; empty for an empty slot
-    active_uv: str = DEFAULT_UV_MAP
+    active: Active = Active()
     uv_maps: tuple[str, ...] = ()  # the names of all that it came with
     key: str = ""  # a digest of the mesh before any step, whichever way it is turned
+    outside: Mapping[Want, Found] = field(default_factory=dict)
+    names: tuple[str, ...] = ()  # of its attributes and vertex groups, for suggestions
     selection: Mask | None = None  # (faces,) the only ones that steps may touch
     cuts: Cuts | None = None
     islands: Mapping[str, Islands] = field(default_factory=dict)  # of UV maps, where known
@@ -65,6 +87,27 @@ class Mesh:
         """(edges,) one of Blender's own flags, which it leaves out when no edge has it."""
         found = self.attributes.get(name)
         return np.zeros(len(self.topology.edge_vertices), bool) if found is None else found.values
+
+    def material_index(self) -> Indices:
+        """(faces,) each one's slot. Blender draws an index past the end with the last slot."""
+        found = self.attributes.get(MATERIAL)
+        index = np.zeros(self.topology.face_count, int) if found is None else found.values
+        return index.clip(0, max(len(self.materials) - 1, 0))
+
+    def material_faces(self, name: str) -> Mask:
+        """(faces,) those with the named material."""
+        if name not in self.materials:
+            raise TexelStackError(f'There is no material "{name}" on this object')
+        return np.array([slot == name for slot in self.materials])[self.material_index()]
+
+    def face_normals(self) -> Floats:
+        """(3, faces) unit normals in the world."""
+        topology, point = self.topology, self.geometry.position.T.astype(float)
+        a, b, c = (point.take(vertex, axis=1) for vertex in topology.side_vertex)
+        summed = np.stack(
+            [np.bincount(topology.triangle_face, row) for row in cross3(b - a, c - a)]
+        )
+        return unit3(transformed(normal_matrix(self.linear), summed.T))
 
     def with_attribute(self, name: str, attribute: Attribute) -> Mesh:
         """The mesh with an attribute added or replaced."""

@@ -70,6 +70,13 @@ class PartCache:
         self._keys: Hashes = np.zeros(0, np.uint64)
         self._first: Indices = np.zeros(0, np.intp)
         self._results: Sequence[Array] = ()
+        self._wholes: dict[str, Array] = {}
+
+    def remembered(self, key: str, compute: Callable[[], Array]) -> Array:
+        """A result for the whole mesh. The last few are kept."""
+        result = self._wholes.pop(key) if key in self._wholes else compute()
+        self._wholes = dict([*self._wholes.items()][-3:]) | {key: result}
+        return result
 
     def parts(self, geometry: Geometry, faces: Mask, seams: Mask) -> Parts:
         """`Parts.of`, reused while only positions change."""

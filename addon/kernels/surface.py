@@ -13,13 +13,13 @@ from .arrays import (
     Floats,
     Indices,
     Mask,
+    chance,
     cross3,
     dot3,
     group_first,
     marked,
     mix,
     mix_floats,
-    noise,
 )
 from .geometry import Geometry
 from .graph import regular_components
@@ -205,7 +205,7 @@ class Surface:
     def jitter_at(self, sides: Indices) -> Floats:
         """A repeatable number from 0 to 1 for each side, the same on both sides of an edge."""
         corner, triangle = np.divmod(np.maximum(sides, self.twin.ravel()[sides]), self.size)
-        return noise(3 * self.salt[triangle] + corner)
+        return chance(3 * self.salt[triangle] + corner)
 
     @cached_property
     def inner_edges(self) -> Indices:

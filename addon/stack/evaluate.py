@@ -91,7 +91,9 @@ class _Run:
         return {step.team for _, step in self.todo[1:]}
 
     def step_key(self) -> str:
-        return digest(self.key, self.step, self.mesh.linear if self.step.uses_rotation else None)
+        return digest(
+            self.key, self.step, *(self.mesh.outside[want].key for want in self.step.wants())
+        )
 
     def call(self) -> Call:
         slot = self.step.type, sum(kind == self.step.type for kind, _ in self._now.caches)
@@ -101,7 +103,7 @@ class _Run:
     def record(self, key: str, mesh: Mesh, report: Report) -> None:
         index, _ = self.todo.pop(0)
         self._now.results[key], self._reports[index] = (mesh, report), report
-        self.key, self.mesh = key, replace(mesh, linear=self.mesh.linear)
+        self.key, self.mesh = key, replace(mesh, linear=self.mesh.linear, outside=self.mesh.outside)
         if report.error:
             self.abandoned, self.todo = {step.team for _, step in self.todo}, []
 
@@ -134,6 +136,8 @@ def _run_team(calls: list[Call]) -> Work[list[tuple[Mesh, Report]]]:
     """If the step fails, every mesh is as it was and the reports say why."""
     start, meshes, error = time.perf_counter(), [call.mesh for call in calls], ""
     try:
+        for call in calls:
+            call.step.check()
         if not all(is_sane(mesh.geometry.position) and is_sane(mesh.linear) for mesh in meshes):
             raise TexelStackError("Some vertex positions are NaN or infinite")
         if busy := [place for place, call in enumerate(calls) if call.step.faces(call.mesh).any()]:

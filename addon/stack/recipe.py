@@ -1,17 +1,18 @@
 """A stack as data: read from JSON, checked, and written back."""
 
-import difflib
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import RecipeError
+from ..errors import RecipeError, TexelStackError, suggestion
 from ..kernels.layout import LARGEST_TEXTURE
+from ..kernels.mesh import Active, Read
+from ..kernels.outside import Want
 from ..steps import STEPS
 from ..steps.settings import Setting, Size, settings_of
-from ..steps.step import DEFAULT_TEXTURE_SIZE, Read, Step, UvStep
+from ..steps.step import DEFAULT_TEXTURE_SIZE, Step, UvStep
 
 VERSION = 1
 MOST_STEPS = 100
@@ -70,7 +71,11 @@ class Recipe:
         """Every setting, defaults included, as JSON would parse it."""
         steps = [
             {"type": step.type}
-            | {key: _listed(value) for key, value in asdict(step).items() if value is not None}
+            | {
+                each.name: each.to_data(value)
+                for each in settings_of(type(step))
+                if (value := getattr(step, each.name)) is not None
+            }
             for step in self.steps
         ]
         return {"version": VERSION, "texture_size": list(self.texture_size), "steps": steps}
@@ -94,18 +99,34 @@ class Recipe:
         """Whether an enabled step takes long enough to need a progress display."""
         return any(step.enabled and step.lengthy for step in self.steps)
 
-    def reads(self, active_uv: str) -> tuple[Read, ...]:
+    def reads(self, active: Active) -> tuple[Read, ...]:
         """The named attributes that the enabled steps look at."""
         enabled = (step for step in self.steps if step.enabled)
-        return tuple(dict.fromkeys(read for step in enabled for read in step.reads(active_uv)))
+        return tuple(dict.fromkeys(read for step in enabled for read in step.reads(active)))
 
-    def watches(self, active_uv: str) -> tuple[Read, ...]:
+    @property
+    def wants(self) -> tuple[Want, ...]:
+        """What the enabled steps look at beyond the mesh."""
+        return tuple(
+            dict.fromkeys(want for step in self.steps if step.enabled for want in step.wants())
+        )
+
+    def check(self) -> None:
+        """Raise RecipeError if an enabled step would fail on any mesh."""
+        for number, step in enumerate(self.steps, 1):
+            try:
+                if step.enabled:
+                    step.check()
+            except TexelStackError as fault:
+                raise RecipeError(f"Step {number} ({step.type}): {fault}") from None
+
+    def watches(self, active: Active) -> tuple[Read, ...]:
         """The `reads` whose values matter, since no step has replaced them all by then."""
         watched: dict[Read, None] = {}
         replaced = set()
         for step in (step for step in self.steps if step.enabled):
-            replaced.add(step.replaces(active_uv))
-            watched |= {read: None for read in step.reads(active_uv) if read.name not in replaced}
+            replaced.add(step.replaces(active))
+            watched |= {read: None for read in step.reads(active) if read.name not in replaced}
         return tuple(watched)
 
 
@@ -119,8 +140,9 @@ def _step(entry: Any, number: int) -> Step:
         where += f" ({kind.type})"
         settings = {each.name: each for each in settings_of(kind)}
         _only_known(entry, ["type", *settings], "key")
-        return kind(**{name: each.checked(entry.get(name)) for name, each in settings.items()})
-    except RecipeError as fault:
+        step = kind(**{name: each.checked(entry.get(name)) for name, each in settings.items()})
+        return step.completed()
+    except TexelStackError as fault:
         raise RecipeError(f"{where}: {fault}") from None
 
 
@@ -128,9 +150,8 @@ def _only_known(names: Iterable[Any], known: Iterable[str], noun: str) -> None:
     known = list(known)
     for name in names:
         if name not in known:
-            nearest = difflib.get_close_matches(str(name)[:80].lower(), known, 1)
-            hint = f'Did you mean "{nearest[0]}"?' if nearest else "Use one of " + ", ".join(known)
-            raise RecipeError(f'unknown {noun} "{name!s:.80}". {hint}')
+            hint = suggestion(str(name), known) or " Use one of " + ", ".join(known)
+            raise RecipeError(f'unknown {noun} "{name!s:.80}".{hint}')
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -140,7 +161,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
             raise RecipeError(f'the key "{key:.80}" is given twice')
         data[key] = value
     return data
-
-
-def _listed(value: Any) -> Any:
-    return list(value) if isinstance(value, tuple) else value

@@ -1,5 +1,6 @@
 """The Align step."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..kernels.align import upright_turns
 from ..kernels.density import near_origin
 from ..kernels.layout import Trait
 from ..kernels.mesh import Mesh
+from ..kernels.outside import ROTATION, Want
 from .settings import Vector3, setting
 from .step import Job, UvStep
 
@@ -20,14 +22,20 @@ class Align(UvStep):
     type = operator = "align"
     label = "Align"
     icon = "ORIENTATION_GLOBAL"
-    uses_rotation = True
 
     direction: Vector3 = setting((0.0, 0.0, 1.0), "The world direction that becomes +V")
 
-    def run(self, mesh: Mesh, job: Job) -> Mesh:
-        """Turn islands about their centers."""
+    def wants(self) -> Iterable[Want]:
+        """Which way the object is turned."""
+        return [ROTATION]
+
+    def check(self) -> None:
+        """There must be a direction."""
         if not any(self.direction):
             raise TexelStackError("The direction is zero. Give it an axis, such as 0, 0, 1")
+
+    def run(self, mesh: Mesh, job: Job) -> Mesh:
+        """Turn islands about their centers."""
         layout = self.layout(mesh)
         turn = upright_turns(layout, mesh.linear, np.array(self.direction))
         low, high = layout.bounds()

@@ -10,11 +10,11 @@ from ..errors import TexelStackError
 from ..kernels.arrays import Floats, Mask
 from ..kernels.density import areas
 from ..kernels.layout import Layout
-from ..kernels.mesh import Mesh
+from ..kernels.mesh import Active, Mesh, Read
 from ..kernels.pack.pack import Item, Rules, pack
 from ..kernels.work import Work, finish, within
 from .settings import setting, settings_of
-from .step import Call, Job, Read, Step, UvStep, material_faces, numbers_on
+from .step import Call, Job, Step, UvStep, numbers_on
 
 _OWN = ("uv_map", "material", "weight")  # may differ between the objects of one atlas
 
@@ -97,9 +97,9 @@ class Pack(UvStep):
         """The default effort."""
         return replace(self, effort="good") if self.lengthy else self
 
-    def reads(self, active_uv: str) -> Iterable[Read]:
+    def reads(self, active: Active) -> Iterable[Read]:
         """The map and the weights."""
-        return [*super().reads(active_uv), *([Read(self.weight, "FACE")] if self.weight else [])]
+        return [*super().reads(active), *([Read(self.weight, "FACE")] if self.weight else [])]
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Pack one mesh."""
@@ -152,7 +152,7 @@ class Pack(UvStep):
         if not (self.per_material and mesh.materials):
             return [("", layout.faces)]
         parts = (
-            (name, material_faces(mesh, name) & layout.faces)
+            (name, mesh.material_faces(name) & layout.faces)
             for name in dict.fromkeys(mesh.materials)
         )
         return [

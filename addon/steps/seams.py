@@ -8,9 +8,9 @@ import numpy as np
 from ..kernels.arrays import Mask, marked
 from ..kernels.cut.auto import auto_seams
 from ..kernels.cut.rules import bent_edges, border_edges
-from ..kernels.mesh import SEAM, SHARP, Attribute, Cuts, Mesh
+from ..kernels.mesh import SEAM, SHARP, Active, Attribute, Cuts, Mesh, Read
 from .settings import setting
-from .step import Job, Read, Step, material_faces, material_index, numbers_on
+from .step import Job, Step, numbers_on
 
 _LEAST_STRETCH, _MOST_STRETCH = 0.002, 0.05  # at the two ends of the slider
 
@@ -63,7 +63,7 @@ class Seams(Step):
         advanced=True,
     )
 
-    def reads(self, active_uv: str) -> Iterable[Read]:
+    def reads(self, active: Active) -> Iterable[Read]:
         """The named edge attributes."""
         return [Read(name, "EDGE") for name in (self.attribute, self.avoid) if name]
 
@@ -94,10 +94,10 @@ class Seams(Step):
         if self.by_angle:
             edges |= bent_edges(mesh.geometry, np.radians(self.angle))
         if self.material_border:
-            edges |= border_edges(mesh.geometry, material_faces(mesh, self.material_border))
+            edges |= border_edges(mesh.geometry, mesh.material_faces(self.material_border))
         if self.every_material and mesh.materials:
             first_slot = np.array([mesh.materials.index(name) for name in mesh.materials])
-            edges |= border_edges(mesh.geometry, first_slot[material_index(mesh)])
+            edges |= border_edges(mesh.geometry, first_slot[mesh.material_index()])
         if self.attribute:
             edges |= numbers_on(mesh, self.attribute, "EDGE") > 0.5
         return edges

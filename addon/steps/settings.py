@@ -2,16 +2,19 @@
 
 import inspect
 import math
+import re
 from dataclasses import Field, dataclass, field, fields
 from functools import cache
 from typing import Any, Literal
 
-from ..errors import RecipeError
+from ..errors import RecipeError, suggestion
 
 Vector3 = tuple[float, float, float]
 Size = tuple[int, int]
-Lookup = Literal["material", "uv_map", "attribute"]
+Pairs = tuple[tuple[str, Any], ...]  # a JSON object that can be hashed
+Lookup = Literal["material", "uv_map", "color", "attribute", "script", "text"]
 
+_WORDS = {word.lower(): word for word in ("UV", "ID", "RGB", "to", "of")}
 LONGEST_NAME = 63  # bytes, as in Blender 4.5
 
 
@@ -41,18 +44,38 @@ class Setting:
                 return self._text(self._of_type(value, str, "text"))
             case int() | float():
                 return self._number(value, type(self.default))
+            case ():
+                return tuple(map(self._pair, self._of_type(value, dict, "an object").items()))
             case _:
                 sample = self.default or (0, 0)
                 if not isinstance(value, list | tuple) or len(value) != len(sample):
                     raise self._fault(f"a list of {len(sample)} numbers", value)
                 return tuple(self._number(item, type(sample[0])) for item in value)
 
+    def to_data(self, value: Any) -> Any:
+        """A value as JSON would parse it."""
+        if self.default == ():
+            return {key: list(each) if isinstance(each, tuple) else each for key, each in value}
+        return list(value) if isinstance(value, tuple) else value
+
+    def _pair(self, pair: tuple[Any, Any]) -> tuple[str, Any]:
+        key, value = pair
+        if not (isinstance(key, str) and key.isidentifier() and len(key.encode()) <= LONGEST_NAME):
+            raise self._fault("an object whose keys are names", key)
+        if isinstance(value, list | tuple):
+            return key, tuple(self._number(item, float) for item in value[:5])
+        if isinstance(value, str):
+            return key, self._text(value)
+        return key, value if isinstance(value, bool) else self._number(value, type(value))
+
     def _text(self, value: str) -> str:
         if self.choices and value not in self.choices:
-            raise self._fault("one of " + ", ".join(self.choices), value)
-        if any(ord(c) < 32 or 0xD800 <= ord(c) < 0xE000 for c in value):
+            fault = self._fault("one of " + ", ".join(self.choices), value)
+            raise RecipeError(f"{fault}.{suggestion(value, self.choices)}".rstrip("."))
+        allowed = "\t\n\r" if self.lookup == "script" else ""
+        if any((c < " " and c not in allowed) or 0xD800 <= ord(c) < 0xE000 for c in value):
             raise self._fault("text without control characters", value)
-        if self.lookup == "uv_map" and (
+        if self.lookup in ("uv_map", "color") and (
             value.startswith(".") or len(value.encode()) > LONGEST_NAME
         ):
             raise self._fault(f"a name of at most {LONGEST_NAME} bytes with no leading dot", value)
@@ -84,13 +107,14 @@ def setting(default: Any, description: str, **details: Any) -> Any:
 @cache
 def settings_of(kind: type) -> tuple[Setting, ...]:
     """A step's settings: its own first, then those that it inherits."""
-    own = inspect.get_annotations(kind)
-    declared: list[Field[Any]] = sorted(fields(kind), key=lambda each: each.name not in own)
+    order = [name for each in kind.__mro__ for name in inspect.get_annotations(each)]
+    declared: list[Field[Any]] = sorted(fields(kind), key=lambda each: order.index(each.name))
     return tuple(
-        Setting(each.name, each.default, **{"label": _title(each.name), **each.metadata})
+        Setting(each.name, each.default, **{"label": title(each.name), **each.metadata})
         for each in declared
     )
 
 
-def _title(name: str) -> str:
-    return name.replace("_", " ").title()
+def title(name: str) -> str:
+    """A key as a label."""
+    return " ".join(_WORDS.get(word, word.title()) for word in re.split("[_ ]", name))

@@ -11,19 +11,13 @@ from ..errors import TexelStackError
 from ..kernels.arrays import Floats, Mask
 from ..kernels.density import areas
 from ..kernels.layout import LARGEST_TEXTURE, Layout, to_pixels
-from ..kernels.mesh import MATERIAL, MOST_UV_MAPS, Attribute, Mesh
+from ..kernels.mesh import MOST_UV_MAPS, Active, Attribute, Mesh, Read
+from ..kernels.outside import Want
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
 from .settings import Size, setting
 
 DEFAULT_TEXTURE_SIZE = (2048, 2048)
-
-
-class Read(NamedTuple):
-    """An attribute that a step looks at, and the domain on which it wants it."""
-
-    name: str
-    domain: str
 
 
 @dataclass
@@ -42,7 +36,6 @@ class Step(ABC):
     label: ClassVar[str]
     icon: ClassVar[str]
     operator: ClassVar[str]  # the name of its one-shot operator
-    uses_rotation: ClassVar[bool] = False  # whether turning the object changes the result
 
     enabled: bool = setting(True, "Run this step")
     material: str = setting(
@@ -57,11 +50,22 @@ class Step(ABC):
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """The mesh after this step. Raises TexelStackError for what the user must fix."""
 
-    def reads(self, active_uv: str) -> Iterable[Read]:
+    def reads(self, active: Active) -> Iterable[Read]:
         """The attributes that `run` looks at, beyond seams, sharp edges and materials."""
         return ()
 
-    def replaces(self, active_uv: str) -> str:
+    def wants(self) -> Iterable[Want]:
+        """What `run` looks at beyond the mesh and its size: `mesh.linear`, or `mesh.outside`."""
+        return ()
+
+    def completed(self) -> "Step":
+        """A step from a recipe, spelled out. Raises TexelStackError if its settings conflict."""
+        return self
+
+    def check(self) -> None:  # noqa: B027
+        """Raise TexelStackError if the step would fail on any mesh."""
+
+    def replaces(self, active: Active) -> str:
         """The attribute, if any, that this step overwrites whole whatever it held."""
         return ""
 
@@ -93,7 +97,7 @@ class Step(ABC):
         faces = (
             np.ones(mesh.topology.face_count, bool) if mesh.selection is None else mesh.selection
         )
-        return faces & material_faces(mesh, self.material) if self.material else faces
+        return faces & mesh.material_faces(self.material) if self.material else faces
 
 
 class Call(NamedTuple):
@@ -122,18 +126,18 @@ class UvStep(Step):
         advanced=True,
     )
 
-    def reads(self, active_uv: str) -> Iterable[Read]:
+    def reads(self, active: Active) -> Iterable[Read]:
         """The UV map."""
-        return [Read(self.uv_map or active_uv, "CORNER")]
+        return [Read(self.uv_map or active.uv, "CORNER")]
 
     def map_name(self, mesh: Mesh) -> str:
         """The name of the map that this step works on."""
-        return self.uv_map or mesh.active_uv
+        return self.uv_map or mesh.active.uv
 
     def layout(self, mesh: Mesh, create: bool = False) -> Layout:
         """The map's islands on this step's faces. `create` allows a missing or damaged map."""
         name, faces = self.map_name(mesh), self.faces(mesh)
-        uv = _corner_uv(mesh, name, create)
+        uv = corner_uv(mesh, name, create)
         known = mesh.islands.get(name)
         if known and not np.array_equal(known.faces, faces):
             known = None
@@ -171,20 +175,6 @@ def uv_maps(mesh: Mesh) -> set[str]:
     }
 
 
-def material_index(mesh: Mesh) -> Floats:
-    """(faces,) each one's slot. Blender draws an index past the end with the last slot."""
-    found = mesh.attributes.get(MATERIAL)
-    index = np.zeros(mesh.topology.face_count, int) if found is None else found.values
-    return index.clip(0, max(len(mesh.materials) - 1, 0))
-
-
-def material_faces(mesh: Mesh, name: str) -> Mask:
-    """(faces,) those with the named material."""
-    if name not in mesh.materials:
-        raise TexelStackError(f'There is no material "{name}" on this object')
-    return np.array([slot == name for slot in mesh.materials])[material_index(mesh)]
-
-
 def numbers_on(mesh: Mesh, name: str, domain: str) -> Floats:
     """A boolean, integer or float attribute of one domain, as floats."""
     found = mesh.attributes.get(name)
@@ -196,7 +186,7 @@ def numbers_on(mesh: Mesh, name: str, domain: str) -> Floats:
     return np.nan_to_num(found.values.astype(float))
 
 
-def _corner_uv(mesh: Mesh, name: str, create: bool) -> Floats:
+def corner_uv(mesh: Mesh, name: str, create: bool) -> Floats:
     found = mesh.attributes.get(name)
     if found is None:
         if create:

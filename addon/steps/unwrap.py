@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..kernels.flatten.valid import LEEWAY, Flattening
 from ..kernels.layout import Trait
-from ..kernels.mesh import SEAM, Cuts, Mesh
+from ..kernels.mesh import SEAM, Active, Cuts, Mesh
 from ..kernels.unwrap import unwrap
 from .settings import setting
 from .step import Job, UvStep, uv_maps
@@ -37,9 +37,9 @@ class Unwrap(UvStep):
         advanced=True,
     )
 
-    def replaces(self, active_uv: str) -> str:
+    def replaces(self, active: Active) -> str:
         """The map, unless some faces keep their UVs."""
-        return "" if self.material else self.uv_map or active_uv
+        return "" if self.material else self.uv_map or active.uv
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Unwrap along the Seams steps' edges or, without one, along the marked seams."""

@@ -114,7 +114,7 @@ def test_apply_keeps_the_keys(keyed, deformed):
     api.apply(keyed)
     assert np.array_equal(shown(keyed).uv, uv)
     assert len(keyed.data.shape_keys.key_blocks) == 2
-    assert not [name for name in keyed.data.attributes.keys() if "texel" in name]  # noqa: SIM118
+    assert not [name for name in keyed.data.attributes.keys() if "texel" in name]
 
 
 def test_what_would_lose_the_keys_is_refused(keyed, tmp_path):
@@ -131,7 +131,7 @@ def test_convert_to_mesh_keeps_the_result(keyed):
     uv = shown(stacked(keyed)).uv
     bpy.ops.object.convert(target="MESH")
     assert np.array_equal(shown(keyed).uv, uv)
-    assert not [name for name in keyed.data.attributes.keys() if "texel" in name]  # noqa: SIM118
+    assert not [name for name in keyed.data.attributes.keys() if "texel" in name]
 
 
 def test_joining_into_a_plain_mesh_brings_the_originals(keyed):

@@ -69,6 +69,6 @@ def test_broken_files_are_named(tmp_path, content, message):
         Recipe.load(tmp_path / "a.json")
 
 
-def test_the_step_reference_is_current():
-    reference = runpy.run_path(ROOT / "scripts" / "reference.py")["reference"]()
-    assert (ROOT / "docs" / "steps.md").read_text(encoding="utf-8") == reference, "run `make docs`"
+def test_the_reference_pages_are_current():
+    for page, content in runpy.run_path(ROOT / "scripts" / "reference.py")["PAGES"].items():
+        assert (ROOT / "docs" / page).read_text(encoding="utf-8") == content(), "run `make docs`"

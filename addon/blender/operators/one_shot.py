@@ -9,7 +9,7 @@ from ...kernels.work import Work
 from ...steps import STEPS
 from ...steps.step import Step
 from ..edit import edit_meshes
-from ..properties import annotations, read_step
+from ..properties import annotations, declare_for, read_step
 from ..ui.settings import draw_settings
 from .lengthy import LengthyOperator
 
@@ -23,7 +23,7 @@ class _OneShot(LengthyOperator):
         return bool(_meshes(context))
 
     def draw(self, context: Any) -> None:
-        draw_settings(self.layout, self.step, self, context.object, self.bl_idname)
+        draw_settings(self.layout, self.step, self.properties, context.object, None)
 
     def invoke(self, context: Any, event: Any) -> Any:
         lengthy = read_step(self.step, self.properties).lengthy and not bpy.app.background
@@ -31,6 +31,7 @@ class _OneShot(LengthyOperator):
 
     def work(self, context: Any) -> Work[None]:
         objects = _meshes(context)
+        declare_for(self.step, self.properties, pointers=False)
         step = read_step(self.step, self.properties)
         failures = yield from edit_meshes(objects, step, selected_faces=context.mode == "EDIT_MESH")
         message = "\n".join(f'"{obj.name}": {error}' for obj, error in failures.items())

@@ -10,6 +10,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...errors import TexelStackError
 from ...stack.recipe import PRESETS, Recipe
+from ...steps.settings import title
 from ..properties import read_recipe
 from ..upkeep import set_stack
 from .base import StackOperator
@@ -22,7 +23,7 @@ class UsePreset(StackOperator):
     bl_label = "Use Preset"
     needs_stack = False
 
-    preset: props.EnumProperty(name="Preset", items=[(name, name.title(), "") for name in PRESETS])
+    preset: props.EnumProperty(name="Preset", items=[(name, title(name), "") for name in PRESETS])
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:

@@ -39,7 +39,9 @@ class AddStep(StackOperator):
         steps_changed(context.object)
 
 
-class _StepOperator(StackOperator):
+class StepOperator(StackOperator):
+    """Works on one step."""
+
     bl_options = {"UNDO", "INTERNAL"}
 
     index: props.IntProperty(min=0)
@@ -55,7 +57,7 @@ class _StepOperator(StackOperator):
         raise NotImplementedError
 
 
-class RemoveStep(_StepOperator):
+class RemoveStep(StepOperator):
     """Remove this step"""
 
     bl_idname = "texel_stack.remove_step"
@@ -65,7 +67,7 @@ class RemoveStep(_StepOperator):
         steps.remove(self.index)
 
 
-class DuplicateStep(_StepOperator):
+class DuplicateStep(StepOperator):
     """Add a copy of this step below it"""
 
     bl_idname = "texel_stack.duplicate_step"
@@ -76,7 +78,7 @@ class DuplicateStep(_StepOperator):
         steps.move(len(steps) - 1, self.index + 1)
 
 
-class MoveStep(_StepOperator):
+class MoveStep(StepOperator):
     """Run this step earlier or later"""
 
     bl_idname = "texel_stack.move_step"

@@ -6,6 +6,7 @@ import bpy
 
 from ...stack.recipe import PRESETS
 from ...steps import STEPS
+from ...steps.settings import title
 from ..carrier import OBJECT_TYPES
 
 
@@ -19,9 +20,7 @@ class PresetMenu(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         for name in PRESETS:
-            layout.operator(
-                "texel_stack.use_preset", text=name.title(), icon="PRESET"
-            ).preset = name
+            layout.operator("texel_stack.use_preset", text=title(name), icon="PRESET").preset = name
 
 
 class StackMenu(bpy.types.Menu):

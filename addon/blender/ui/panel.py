@@ -8,6 +8,7 @@ import bpy
 from ...stack.evaluate import Report
 from ...stack.recipe import PRESETS
 from ...steps import STEPS
+from ...steps.settings import title
 from .. import carrier
 from ..properties import has_stack, stack_of
 from ..upkeep import state_of
@@ -39,7 +40,7 @@ class StackPanel(bpy.types.Panel):
             column = layout.column(align=True)
             column.label(text="Or start from a preset:")
             for name in PRESETS:
-                column.operator("texel_stack.use_preset", text=name.title()).preset = name
+                column.operator("texel_stack.use_preset", text=title(name)).preset = name
             return
 
         stack, state = stack_of(obj), state_of(obj)
@@ -77,9 +78,9 @@ def _draw_place(layout: Any, obj: Any, in_place: bool) -> None:
 def _draw_step(layout: Any, obj: Any, index: int, slot: Any, report: Report) -> None:
     kind = STEPS[slot.type]
     header, body = layout.panel_prop(slot, "expanded")
-    title = header.row()
-    title.alert, title.active = bool(report.error), slot.settings.enabled
-    title.label(text=kind.label, icon="ERROR" if report.error else kind.icon)
+    name = header.row()
+    name.alert, name.active = bool(report.error), slot.settings.enabled
+    name.label(text=kind.label, icon="ERROR" if report.error else kind.icon)
     buttons = header.row(align=True)
     buttons.prop(slot.settings, "enabled", text="")
     buttons.operator("texel_stack.remove_step", text="", icon="X", emboss=False).index = index
@@ -94,7 +95,7 @@ def _draw_step(layout: Any, obj: Any, index: int, slot: Any, report: Report) -> 
     row.operator("texel_stack.duplicate_step", text="", icon="DUPLICATE").index = index
     for note in report.notes:
         _paragraph(body, note, "INFO")
-    draw_settings(body, kind, slot.settings, obj, f"texel_stack.{slot.type}.{index}")
+    draw_settings(body, kind, slot.settings, obj, index)
 
 
 def _arrows(row: Any, operator: str, place: int, count: int) -> list[Any]:

@@ -4,23 +4,33 @@ from typing import Any
 
 import bpy
 
+from ...steps.scripted import CUSTOM, ScriptStep
 from ...steps.settings import Setting, settings_of
 from ...steps.step import Step
-from ..properties import SHOWN
+from .. import parameters
+from ..properties import SHOWN, read_step
+
+_DRAWN_APART = ("enabled", "preset", "script", "text", "parameters")
+_LISTS = {"uv_map": "uv_layers", "color": "color_attributes", "attribute": "attributes"}
 
 
-def draw_settings(layout: Any, kind: type[Step], holder: Any, obj: Any, identifier: str) -> None:
-    """Draw the main settings, and the others in a panel that starts closed."""
+def draw_settings(layout: Any, kind: type[Step], holder: Any, obj: Any, index: int | None) -> None:
+    """Draw the main settings, and the others in a panel that starts closed.
+
+    `index` is the step's place in the stack, or None for an operator.
+    """
     shown = [
         each
         for each in settings_of(kind)
-        if each.name != "enabled" and (not each.needs or getattr(holder, each.needs))
+        if each.name not in _DRAWN_APART and (not each.needs or getattr(holder, each.needs))
     ]
     column = layout.column()
     for each in shown:
         if not each.advanced:
             _draw(column, each, holder, obj)
-    header, body = layout.panel(identifier + ".more", default_closed=True)
+    if issubclass(kind, ScriptStep):
+        _draw_script(column, read_step(kind, holder), holder, index)
+    header, body = layout.panel(f"texel_stack.{kind.type}.{index}.more", default_closed=True)
     in_use = sum(_is_changed(each, holder) for each in shown if each.advanced)
     header.label(text=f"More ({in_use} set)" if in_use else "More")
     if body:
@@ -28,6 +38,25 @@ def draw_settings(layout: Any, kind: type[Step], holder: Any, obj: Any, identifi
         for each in shown:
             if each.advanced:
                 _draw(column, each, holder, obj)
+
+
+def _draw_script(layout: Any, step: Any, holder: Any, index: int | None) -> None:
+    column = layout.column(align=True)
+    column.label(text="Script")
+    row = column.row(align=True)
+    row.prop(holder, "preset", text="")
+    if index is not None:
+        row.operator("texel_stack.edit_script", text="", icon="GREASEPENCIL").index = index
+    if step.preset == CUSTOM:
+        if "\n" in step.script and not step.text:
+            column.box().label(text=f"{len(step.script.splitlines())} lines", icon="TEXT")
+        elif not step.text:
+            column.prop(holder, "script", text="", placeholder=step.example)
+        column.prop_search(holder, "text", bpy.data, "texts", text="")
+    if step.program:
+        parameters.draw(layout.column(), holder.parameters, step.program.parameters)
+        if "hidden_offset" in step.program.entries:
+            layout.operator_menu_enum("texel_stack.copy_decoder", "language", icon="COPYDOWN")
 
 
 def _draw(layout: Any, each: Setting, holder: Any, obj: Any) -> None:
@@ -55,7 +84,7 @@ def _names(each: Setting, obj: Any) -> tuple[Any, str] | None:
         return bpy.data, "materials"
     if obj is None or obj.type != "MESH":
         return None
-    return obj.data, "uv_layers" if each.lookup == "uv_map" else "attributes"
+    return obj.data, _LISTS[each.lookup or ""]
 
 
 def _is_changed(each: Setting, holder: Any) -> bool:

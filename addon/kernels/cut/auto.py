@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import TINY, Floats, Indices, Mask, group_first, inverse, marked, noise, starts
+from ..arrays import TINY, Floats, Indices, Mask, chance, group_first, inverse, marked, starts
 from ..geometry import Geometry
 from ..reuse import PartCache, Parts
 from ..surface import Surface
@@ -54,7 +54,7 @@ def _models(parts: Parts, surface: Surface) -> Indices:
     def total(values: Floats) -> Floats:
         return np.add.reduceat(values.sum(axis=0), first)
 
-    length, weight = surface.length, noise(parts.weights) - 0.5
+    length, weight = surface.length, chance(parts.weights) - 0.5
     bend = surface.bend_at(np.arange(length.size)).reshape(3, -1)
     if surface.avoid is not None:
         bend += surface.avoid

@@ -9,11 +9,11 @@ from ..arrays import (
     Indices,
     Mask,
     Points,
+    chance,
     cross,
     group_first,
     group_sum,
     marked,
-    noise,
     squared,
     unit,
 )
@@ -65,7 +65,7 @@ class Cloth:
         self.shape = Moments.of_triangles(corner, metric.area).summed(triangle_chart, self.count)
         self.strain: Floats = np.zeros(self.count)
         # Equal charts are common. This ranks them the same way in every copy of a part.
-        self._luck = 1 + 0.01 * noise(surface.salt[group_first(triangle_chart, self.count)])
+        self._luck = 1 + 0.01 * chance(surface.salt[group_first(triangle_chart, self.count)])
 
         self._side = side = pieces.border
         place = np.full(3 * surface.size + 1, -1)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import TINY, Floats, Indices, noise
+from ..arrays import TINY, Floats, Indices, chance
 from ..graph import adjacency, breadth_first
 
 Solve = Callable[[Floats], Floats]
@@ -115,7 +115,7 @@ def _aggregates(strength: Any) -> Indices:
     """Group unknowns around scattered seeds, along strong links. Those out of reach get -1."""
     count = strength.shape[0]
     seeds = np.arange(0, count - _AGGREGATE, _AGGREGATE)
-    seeds += (noise(seeds) * _AGGREGATE).astype(int)
+    seeds += (chance(seeds) * _AGGREGATE).astype(int)
     row = np.repeat(np.arange(count), np.diff(strength.indptr))
     strong = strength.data > _WEAK * strength.diagonal()[row]
     tail = np.concatenate([row[strong], np.full(len(seeds), count)])

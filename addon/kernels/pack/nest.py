@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Indices, Points, as_points, noise, spread
+from ..arrays import Indices, Points, as_points, chance, spread
 from ..work import Work
 from .gravel import Gravel
 from .poses import draw_poses
@@ -75,8 +75,8 @@ class Nester:
         work = 50_000 + 2 * len(self._turned.start) + 4 * len(table.poses.start)
         bulk, lift = self._bulk[self._exact], table.poses.lift
         if seed:
-            bulk *= 1 + _SHUFFLE * noise(self._exact + seed * count)
-            lift *= 1 + _SHUFFLE * noise(np.arange(len(lift)) + seed * len(lift))
+            bulk *= 1 + _SHUFFLE * chance(self._exact + seed * count)
+            lift *= 1 + _SHUFFLE * chance(np.arange(len(lift)) + seed * len(lift))
         smallness = np.log(self._cover.max() / self._cover) + 1
         space = FreeSpace(grid, self._care.patience)
         place, turn, origin = np.full(count, -1), np.ones(count, complex), np.zeros(count, complex)

@@ -1,0 +1,1 @@
+"""The expression language: Python's syntax, interpreted over whole arrays from an allow-list."""
