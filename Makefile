@@ -4,7 +4,7 @@ BLENDER ?= blender
 VENV := .venv-$(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint build bench docs test-blender test-window
+.PHONY: demo test lint build bench docs pictures test-blender test-window
 
 demo: $(VENV)/.test
 	$(BIN)/python scripts/demo.py build/demo
@@ -26,6 +26,9 @@ bench: $(VENV)/.test
 
 docs: $(VENV)/.test
 	$(BIN)/python scripts/reference.py docs
+
+pictures: $(VENV)/.test
+	$(BIN)/python scripts/pictures.py docs/images/presets
 
 # pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
 test-blender: build/site

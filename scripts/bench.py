@@ -108,33 +108,79 @@ def colors() -> None:
     """Color presets through the operator, on byte colors on the corners of quads and of
     triangles."""
 
-    def loop(mesh: Any, change: Callable[[Any], Any]) -> None:
+    def by_face(mesh: Any, change: Callable[[Any], Any]) -> None:
+        data = mesh.color_attributes[0].data
+        for face in mesh.polygons:
+            for index in face.loop_indices:
+                data[index].color_srgb = change(data[index].color_srgb)
+
+    def tightest(mesh: Any, change: Callable[[Any], Any]) -> None:
         for corner in mesh.color_attributes[0].data:
             corner.color_srgb = change(corner.color_srgb)
 
-    peers = {
-        "fill": lambda mesh: loop(mesh, lambda _: (1, 0, 0, 1)),
-        "posterize": lambda mesh: loop(mesh, lambda old: [round(each * 3) / 3 for each in old]),
-        "edge_wear": lambda _: ops.paint.vertex_color_dirt(),
+    changes = {
+        "fill": lambda _: (1, 0, 0, 1),
+        "posterize": lambda old: [round(each * 3) / 3 for each in old],
     }
+    peers: list[Any] = [
+        (preset, loop.__name__, partial(loop, change=change))
+        for preset, change in changes.items()
+        for loop in (by_face, tightest)
+    ]
+    peers.append(("edge_wear", "dirt", lambda _: ops.paint.vertex_color_dirt()))
     for faces in ("quads", "triangles"):
         obj = terrain(100_000)
         if faces == "triangles":
             obj.modifiers.new("Triangulate", "TRIANGULATE")
             ops.object.convert()
         obj.data.color_attributes.new("Color", "BYTE_COLOR", "CORNER")
-        for preset, peer in peers.items():
+        for preset, name, peer in peers:
             ours = statistics.median(
                 timed(partial(ops.texel_stack.color, preset=preset)) for _ in range(9)
             )
             theirs = timed(partial(peer, obj.data))
             print(
-                f"{preset}, 100k as {faces}: {1000 * ours:.0f} ms, peer {1000 * theirs:.0f} ms, "
+                f"{preset}, 100k as {faces}: {1000 * ours:.0f} ms, {name} {1000 * theirs:.0f} ms, "
                 f"{theirs / ours:.0f}x"
             )
 
 
-CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd, colors)}
+def occlusion() -> None:
+    """Beside a Cycles bake to vertex colors, on a head and on a heap of rings."""
+    for name in ("head", "heap"):
+        ops.wm.read_homefile(use_empty=True)
+        for place in np.random.default_rng(0).uniform(-3, 3, (87 * (name == "heap"), 6)):
+            ops.mesh.primitive_torus_add(location=place[:3], rotation=place[3:])
+        if name == "head":
+            ops.mesh.primitive_monkey_add()
+            context.object.modifiers.new("Subdivision", "SUBSURF").levels = 3
+        ops.object.select_all(action="SELECT")
+        ops.object.convert()
+        ops.object.join()
+        scene, mesh = context.scene, context.object.data
+        mesh.shade_smooth()
+        scene.render.engine, scene.cycles.samples, scene.world = (
+            "CYCLES",
+            128,
+            bpy.data.worlds.new("World"),
+        )
+        scene.world.light_settings.distance = 0.5
+        colors, found = (
+            mesh.color_attributes.new("Color", "FLOAT_COLOR", "POINT"),
+            np.empty((2, len(mesh.vertices) * 4), "f"),
+        )
+        theirs = timed(partial(ops.object.bake, type="AO", target="VERTEX_COLORS"))
+        colors.data.foreach_get("color", found[0])
+        ours = timed(partial(ops.texel_stack.color, script="r = occlusion(0.5)"))
+        mesh.color_attributes[0].data.foreach_get("color_srgb", found[1])
+        difference = np.abs(found[0] - found[1])[::4].mean()
+        print(
+            f"occlusion, {name}: {ours:.2f} s, Cycles {theirs:.2f} s, {theirs / ours:.1f}x, "
+            f"differs by {difference:.3f}"
+        )
+
+
+CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd, colors, occlusion)}
 
 if __name__ == "__main__":
     texel_stack.register()

@@ -5,17 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from studio import added
 
 import texel_stack
 from texel_stack import api
-
-
-def added(name: str, primitive: str, **options: Any) -> Any:
-    """A new mesh primitive."""
-    getattr(bpy.ops.mesh, f"primitive_{primitive}_add")(**options)
-    obj: Any = bpy.context.object
-    obj.name = name
-    return obj
 
 
 def wall() -> Any:

@@ -138,7 +138,7 @@ def read_topology(mesh: bpy.types.Mesh) -> Topology:
         triangles = np.arange(corners, dtype=np.int32)
     else:
         face_start = np.full(faces + 1, corners, np.int32)
-        mesh.polygons.foreach_get("loop_start", face_start[:-1])
+        mesh.polygons.foreach_get("loop_start", face_start[:-1].view(np.uint32))
         triangles = np.empty(3 * len(mesh.loop_triangles), np.int32)
         mesh.loop_triangles.foreach_get("loops", triangles.view(np.uint32))
     corner_edge, edges = (
@@ -216,7 +216,7 @@ def write_source(mesh: bpy.types.Mesh, source: Source, same_topology: bool) -> s
         mesh.edges.add(len(topology.edge_vertices))
         mesh.loops.add(len(topology.corner_vertex))
         mesh.polygons.add(topology.face_count)
-        mesh.polygons.foreach_set("loop_start", topology.face_start[:-1])
+        mesh.polygons.foreach_set("loop_start", topology.face_start[:-1].view(np.uint32))
     for name, attribute in (attributes if same_topology else structure | attributes).items():
         if len(attribute.values):
             write_attribute(mesh, name, attribute)

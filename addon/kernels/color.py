@@ -48,18 +48,17 @@ def from_hsv(hsv: Floats) -> Floats:
 
 def nearest_byte(values: Floats) -> Floats:
     """Numbers from 0 to 1 as whole numbers from 0 to 255. Halves round up."""
-    scaled = values * 255
+    scaled = np.multiply(values, 255, dtype=float)
     scaled += 0.5
     return np.floor(scaled.clip(0, 255, out=scaled), out=scaled)
 
 
 def shader_values(attribute: Attribute, channel: int) -> Floats:
     """One channel of a color attribute, as the shader gets it."""
-    values = attribute.values[:, channel].astype(float)
+    values = attribute.values[:, channel]
     if attribute.kind == FLOAT:
-        values = np.nan_to_num(values if channel == ALPHA else to_srgb(values), copy=False).clip(
-            0, 1
-        )
+        values = np.nan_to_num(values).clip(0, 1).astype(float)
+        values = values if channel == ALPHA else to_srgb(values)
     values = nearest_byte(values)
     values /= 255
     return values

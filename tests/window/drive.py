@@ -52,12 +52,12 @@ def key(name, **modifiers):
     yield from press(name, region("WINDOW").x + 400, region("WINDOW").y + 400, **modifiers)
 
 
-def type_text(text):
+def type_text(text, x=400, y=400):
     for letter in text:
         name = KEYS.get(letter, letter.upper())
         typed = {} if letter == "\n" else {"unicode": letter}
-        window().event_simulate(name, "PRESS", x=400, y=400, **typed)
-        window().event_simulate(name, "RELEASE", x=400, y=400)
+        window().event_simulate(name, "PRESS", x=x, y=y, **typed)
+        window().event_simulate(name, "RELEASE", x=x, y=y)
         yield
     yield
 
@@ -218,6 +218,63 @@ def best():
     while state_of(obj).draft:
         yield
     assert coverage(obj) > good
+
+
+def scripts():
+    obj = bpy.context.object
+    api.set_recipe(
+        obj,
+        {
+            "steps": [
+                {"type": "color", "preset": "fog"},
+                {"type": "color", "preset": "hidden_offset"},
+            ]
+        },
+    )
+    viewport().spaces.active.shading.color_type = "VERTEX"
+    yield from open_tab()
+    yield from screenshot("presets")
+    bpy.ops.texel_stack.copy_decoder(language="glsl")
+    assert_decodes(bpy.context.window_manager.clipboard)
+    api.set_recipe(obj, {"steps": [scenes.color_step("k = slider(0.2); r = k")]})
+    bpy.ops.ed.undo_push()
+    yield from screenshot("line")
+    yield from click(130, 305)
+    yield from type_text(".4\n")
+    assert scenes.shown_bytes(obj)[0, 0] == 102, "the slider"
+    yield from click(243, 240)
+    yield
+    editor = next(area for area in window().screen.areas if area.type == "TEXT_EDITOR")
+    x, y = editor.x + 200, editor.y + 200
+    yield from press("END", x, y)
+    yield from type_text("2", x, y)
+    yield from screenshot("text")
+    assert "Did you mean `k`" in state_of(obj).error, "typing in the Text block"
+
+
+def assert_decodes(source):
+    """The GLSL decoders, run on the GPU for all 729 colors."""
+    import gpu
+    from gpu_extras.batch import batch_for_shader
+
+    info = gpu.types.GPUShaderCreateInfo()
+    info.vertex_in(0, "VEC2", "corner")
+    info.fragment_out(0, "VEC4", "found")
+    info.vertex_source("void main() { gl_Position = vec4(corner, 0.0, 1.0); }")
+    info.fragment_source(
+        source + "void main() { int n = int(gl_FragCoord.x);"
+        "vec3 color = (247.0 + vec3(n / 81, n / 9 % 9, n % 9)) / 255.0;"
+        "found = vec4(hidden_offset(color), hidden_offset_classic(color)); }"
+    )
+    shader = gpu.shader.create_from_info(info)
+    with gpu.types.GPUOffScreen(729, 1, format="RGBA32F").bind():
+        batch_for_shader(shader, "TRIS", {"corner": [(-1, -1), (3, -1), (-1, 3)]}).draw(shader)
+        found = gpu.state.active_framebuffer_get().read_color(0, 0, 729, 1, 4, 0, "FLOAT").to_list()
+    n = np.arange(729)
+    r, g, b = n // 81, n // 9 % 9, n % 9
+    assert np.allclose(
+        found[0], np.c_[n % 27 / 27, n // 27 / 27, (2 * r + g) / 9, (g + 2 * b) / 9], atol=1e-4
+    )
 
 
 def readme():

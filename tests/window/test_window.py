@@ -11,7 +11,8 @@ HERE = Path(__file__).parent
 
 
 @pytest.mark.parametrize(
-    "scenario", ["panel", "editing", "search", "idle", "render", "dragging", "best", "readme"]
+    "scenario",
+    ["panel", "editing", "search", "idle", "render", "dragging", "best", "scripts", "readme"],
 )
 def test_in_a_window(scenario, tmp_path):
     folder = HERE.parents[1] / "build" / "window" / scenario

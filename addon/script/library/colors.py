@@ -165,4 +165,7 @@ def decode_offset(color: Rows3 = given("rgb"), decoder: Decoder = "grid") -> Flo
 
 
 def _quantized(value: Floats, levels: int, bias: Floats | float) -> Floats:
-    return np.floor(value.clip(0, 1) * (levels - 1) + bias).clip(0, levels - 1) / (levels - 1)
+    level = value * (levels - 1) + bias
+    np.floor(level.clip(0, levels - 1, out=level), out=level)
+    level /= levels - 1
+    return level
