@@ -1,10 +1,11 @@
 # PYTHON chooses the Blender: 3.11 gives bpy 4.5, and 3.13 gives bpy 5.2.
 PYTHON ?= $(firstword $(foreach name,python3.13 python3.11,$(shell $(name) -V >/dev/null 2>&1 && echo $(name))) python3)
 BLENDER ?= blender
+GODOT ?= godot
 VENV := .venv-$(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint build bench docs pictures test-blender test-window
+.PHONY: demo test lint build bench docs pictures test-blender test-window test-engine
 
 demo: $(VENV)/.test
 	$(BIN)/python scripts/demo.py build/demo
@@ -33,11 +34,14 @@ pictures: $(VENV)/.test
 # pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
 test-blender: build/site
 	BLENDER_EXECUTABLE="$(BLENDER)" $(BIN)/pytest -q -p pytest-blender -o "pythonpath=tests build/site" \
-		tests/blender tests/steps/test_texel_density.py -- --python-exit-code 1
+		tests/blender tests/export tests/steps/test_texel_density.py -- --python-exit-code 1
 	BLENDER="$(BLENDER)" $(BIN)/pytest -q tests/package -k executable
 
 test-window: build/site
 	BLENDER="$(BLENDER)" $(BIN)/pytest -q tests/window
+
+test-engine: $(VENV)/.test
+	GODOT="$(GODOT)" $(BIN)/pytest -q tests/engine
 
 # What the executable's own Python needs for the tests.
 .PHONY: build/site

@@ -31,6 +31,10 @@ def unregister() -> None:
 
 
 def _command(arguments: list[str]) -> int:
-    from .batch.cli import run_command
+    import bpy
 
-    return run_command(arguments, "blender --background --command texel_stack")
+    from .batch.cli import run_command
+    from .batch.workers import inside_blender
+
+    again = inside_blender(bpy.app.binary_path, arguments)
+    return run_command(arguments, "blender --background --command texel_stack", again)

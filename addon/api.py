@@ -1,6 +1,7 @@
 """What scripts call. `docs/scripting.md` has examples."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -8,17 +9,20 @@ from typing import Any
 import bpy
 
 from .blender import apply as _apply
-from .blender import export as _export
+from .blender.export import export as _export
 from .blender.properties import is_registered, read_recipe
 from .blender.result import is_ours
 from .blender.upkeep import check_editable, remove_stack, set_stack
-from .errors import TexelStackError
+from .errors import LayoutWarning, TexelStackError
+from .stack.checks import Thresholds
 from .stack.recipe import Recipe
 
-__all__ = ["TexelStackError", "apply", "export", "get_recipe", "set_recipe"]
+RecipeLike = dict[str, Any] | str | Path
+
+__all__ = ["LayoutWarning", "TexelStackError", "apply", "export", "get_recipe", "set_recipe"]
 
 
-def set_recipe(obj: bpy.types.Object, recipe: dict[str, Any] | str | Path | None) -> None:
+def set_recipe(obj: bpy.types.Object, recipe: RecipeLike | None) -> None:
     """Replace an object's stack with a recipe, a preset's name or a recipe file.
 
     The next depsgraph update shows the result. None removes the stack.
@@ -29,10 +33,8 @@ def set_recipe(obj: bpy.types.Object, recipe: dict[str, Any] | str | Path | None
     check_editable(obj)
     if recipe is None:
         remove_stack(obj)
-    elif isinstance(recipe, str | Path):
-        set_stack(obj, Recipe.load(recipe))
     else:
-        set_stack(obj, Recipe.from_data(recipe))
+        set_stack(obj, _recipe(recipe))
 
 
 def get_recipe(obj: bpy.types.Object) -> dict[str, Any]:
@@ -48,11 +50,38 @@ def apply(obj: bpy.types.Object) -> None:
 
 
 def export(
-    objects: Iterable[bpy.types.Object], path: str | os.PathLike[str], engine: str = "unity"
-) -> None:
-    """Write objects to an FBX file for "unity", "unreal" or "godot"."""
+    objects: Iterable[bpy.types.Object],
+    path: str | os.PathLike[str],
+    engine: str = "unity",
+    *,
+    split: str = "none",
+    recipe: RecipeLike | None = None,
+    at_origin: bool = False,
+    check: bool = True,
+) -> list[Path]:
+    """Write objects to an .fbx or .glb file for "unity", "unreal" or "godot", and give the files.
+
+    `split` is "object" or "collection" for one file each, beside `path`. `recipe` runs on objects
+    that have no stack. With `check`, each finding about a layout is a LayoutWarning.
+    """
     _check_registered()
-    _export.export(objects, Path(bpy.path.abspath(os.fspath(path))).absolute(), engine)
+    options = _export.Options(
+        engine,
+        split,
+        None if recipe is None else _recipe(recipe),
+        at_origin,
+        Thresholds() if check else None,
+    )
+    files, reviews = _export.export(
+        objects, Path(bpy.path.abspath(os.fspath(path))).absolute(), options
+    )
+    for message in (message for each in reviews for message in each.messages()):
+        warnings.warn(message, LayoutWarning, stacklevel=2)
+    return files
+
+
+def _recipe(recipe: RecipeLike) -> Recipe:
+    return Recipe.load(recipe) if isinstance(recipe, str | Path) else Recipe.from_data(recipe)
 
 
 def _check_registered() -> None:

@@ -1,14 +1,19 @@
-"""The stock FBX exporter's settings for each engine."""
+"""What each engine wants of an FBX file."""
 
-from typing import Any
+from typing import Literal, NamedTuple
 
-ENGINES: dict[str, dict[str, Any]] = {
-    "unity": {"axis_forward": "-Z", "axis_up": "Y", "apply_scale_options": "FBX_SCALE_ALL"},
-    "unreal": {
-        "axis_forward": "Y",
-        "axis_up": "Z",
-        "apply_scale_options": "FBX_SCALE_NONE",
-        "mesh_smooth_type": "FACE",
-    },
-    "godot": {"axis_forward": "-Z", "axis_up": "Y", "apply_scale_options": "FBX_SCALE_UNITS"},
+
+class Engine(NamedTuple):
+    """In the words of Blender's FBX exporter."""
+
+    axis_forward: Literal["-Z", "Y"]
+    axis_up: Literal["Y", "Z"]
+    apply_scale_options: str
+    mesh_smooth_type: str = "OFF"
+
+
+ENGINES = {
+    "unity": Engine("-Z", "Y", "FBX_SCALE_ALL"),
+    "unreal": Engine("Y", "Z", "FBX_SCALE_NONE", "FACE"),
+    "godot": Engine("-Z", "Y", "FBX_SCALE_UNITS"),
 }

@@ -12,6 +12,10 @@ class RecipeError(TexelStackError):
     """A recipe cannot be read, or holds a wrong key, type or value."""
 
 
+class LayoutWarning(UserWarning):
+    """An export was written, but a check found something."""
+
+
 class ScriptError(TexelStackError):
     """A fault at one place in a script. Lines and columns count from 1."""
 

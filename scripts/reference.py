@@ -8,6 +8,7 @@ from pathlib import Path
 from texel_stack.script.library import ENTRIES, SUBJECTS
 from texel_stack.script.parameters import KINDS
 from texel_stack.stack.recipe import PRESETS, Recipe
+from texel_stack.stack.schema import schema
 from texel_stack.steps import STEPS
 from texel_stack.steps.scripted import preset_scripts
 from texel_stack.steps.settings import Setting, settings_of, title
@@ -109,7 +110,12 @@ def presets() -> str:
     return "\n".join(parts)
 
 
-PAGES = {"steps.md": steps, "functions.md": functions, "presets.md": presets}
+PAGES = {
+    "recipe.schema.json": lambda: json.dumps(schema(), indent=2) + "\n",
+    "steps.md": steps,
+    "functions.md": functions,
+    "presets.md": presets,
+}
 
 if __name__ == "__main__":
     for page, content in PAGES.items():

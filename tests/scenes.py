@@ -141,9 +141,12 @@ def messages(obj):
 
 
 def imported(path):
-    """The mesh objects of an FBX file, in place of the scene."""
+    """The mesh objects of an FBX or glTF file, in place of the scene."""
     bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.ops.import_scene.fbx(filepath=str(path))
+    if path.suffix == ".glb":
+        bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True, merge_vertices=True)
+    else:
+        bpy.ops.import_scene.fbx(filepath=str(path), anim_offset=0)
     bpy.context.view_layer.update()
     return sorted((obj for obj in bpy.data.objects if obj.type == "MESH"), key=lambda obj: obj.name)
 

@@ -5,47 +5,54 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import TexelStackError
+from ..saving import identity
 
 SUFFIXES = (".blend", ".fbx", ".glb", ".gltf", ".obj", ".ply", ".stl")
 
 
 class Task(NamedTuple):
-    """One input file and its output."""
+    """One input file and its output, if it gets one."""
 
     source: Path
-    target: Path
+    target: Path | None
 
 
-def plan(inputs: list[Path], out: Path) -> list[Task]:
-    """A task for every file, with each folder's tree mirrored under `out`."""
-    if out.exists() and not out.is_dir():
+def plan(inputs: list[Path], out: Path | None, format_: str) -> list[Task]:
+    """A task for every file, with each folder's tree mirrored under `out` if there is a format."""
+    if out and out.exists() and not out.is_dir():
         raise TexelStackError(f"--out must be a folder, and {out} is a file")
-    tasks = {task.source.resolve(): task for path in inputs for task in _tasks(path, out)}
-    if not tasks:
-        raise TexelStackError("found no file that ends in " + ", ".join(SUFFIXES))
-    # Windows and macOS take names that differ only in case for one file.
-    taken = {
-        str(source).casefold(): f"overwrite the input {task.source}"
-        for source, task in tasks.items()
+    found = {
+        source.resolve(): (source, relative)
+        for path in inputs
+        for source, relative in _files(path, out if format_ else None)
     }
-    for task in tasks.values():
-        key = str(task.target.resolve()).casefold()
-        if key in taken:
-            raise TexelStackError(f"exporting {task.source} to {task.target} would {taken[key]}")
-        taken[key] = f"overwrite the export of {task.source}"
-    return list(tasks.values())
+    if not found:
+        raise TexelStackError("found no file that ends in " + ", ".join(SUFFIXES))
+    tasks = [
+        Task(
+            source,
+            out / relative.parent / f"{relative.stem}.{format_}" if out and format_ else None,
+        )
+        for source, relative in found.values()
+    ]
+    taken = {identity(task.source): f"overwrite the input {task.source}" for task in tasks}
+    for source, target in tasks:
+        if target:
+            if (key := identity(target)) in taken:
+                raise TexelStackError(f"exporting {source} to {target} would {taken[key]}")
+            taken[key] = f"overwrite the export of {source}"
+    return tasks
 
 
-def _tasks(path: Path, out: Path) -> Iterator[Task]:
+def _files(path: Path, out: Path | None) -> Iterator[tuple[Path, Path]]:
+    """Each file, with its path below the input. Hidden files and earlier exports are left out."""
     if not path.is_dir():
-        yield Task(path, out / (path.stem + ".fbx"))
+        yield path, Path(path.name)
         return
-    earlier_exports = (
-        out.resolve() if out.resolve() not in (path.resolve(), *path.resolve().parents) else None
-    )
+    exports = out.resolve() if out and path.resolve() in out.resolve().parents else None
     for source in sorted(path.rglob("*")):
         relative = source.relative_to(path)
         hidden = any(part.startswith(".") for part in relative.parts)
         wanted = source.suffix.lower() in SUFFIXES and not source.is_dir() and not hidden
-        if wanted and earlier_exports not in source.resolve().parents:
-            yield Task(source, out / relative.with_suffix(".fbx"))
+        if wanted and exports not in source.resolve().parents:
+            yield source, relative

@@ -103,7 +103,7 @@ def read_source(mesh: bpy.types.Mesh | None, names: Iterable[str], active: Activ
             attributes[name] = found
         if (pinned := read_attribute(mesh, _PIN_PREFIX + name)) and pinned.values.any():
             pins[name] = pinned.values
-    position = _builtin(mesh, POSITION, "FLOAT_VECTOR")
+    position = read_positions(mesh)
     known = tuple(
         name for name in mesh.attributes.keys() if not name.startswith((".", "texel_stack"))
     )
@@ -127,6 +127,11 @@ def read_derived(obj: Any, name: str) -> Attribute | None:
             if member.group == index:
                 weights[number] = member.weight
     return Attribute("POINT", "FLOAT", weights)
+
+
+def read_positions(mesh: bpy.types.Mesh) -> Floats:
+    """(vertices, 3) in local space."""
+    return _builtin(mesh, POSITION, "FLOAT_VECTOR")
 
 
 def read_topology(mesh: bpy.types.Mesh) -> Topology:

@@ -121,7 +121,7 @@ def _carrier(nodes: Builder, plan: Plan) -> None:
         Tap="String",
         **{link_name(number): kind for number, kind in enumerate(links)},
     )
-    mesh, watched = _realized(nodes, source, captures)
+    mesh, watched = realized(nodes, source, captures)
     written = mesh
     info = nodes.node("ObjectInfo", {"Object": result})
     seen = info["Geometry"]
@@ -154,7 +154,7 @@ def _carrier(nodes: Builder, plan: Plan) -> None:
     nodes.tree.is_modifier = True
 
 
-def _realized(nodes: Builder, source: Any, captures: tuple[str, ...]) -> tuple[Any, Any]:
+def realized(nodes: Builder, source: Any, captures: tuple[str, ...]) -> tuple[Any, Any]:
     """The input as one mesh, and the same with the instances and the normals as attributes."""
     if INSTANCE in captures:
         number = nodes.node("ShaderNodeMath", {0: nodes.node("InputIndex")[0], 1: 1})[0]

@@ -1,4 +1,4 @@
-"""Running one step on meshes themselves, as Blender's own UV tools do."""
+"""Running steps on meshes themselves, as Blender's own UV tools do."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,8 +8,8 @@ import numpy as np
 from ..errors import TexelStackError
 from ..kernels.arrays import Mask
 from ..kernels.mesh import ANY, SEAM, SELECTED, Attribute, Mesh, Read
-from ..kernels.work import Work
-from ..stack.evaluate import Memory, Task, evaluate_all
+from ..kernels.work import Work, finish
+from ..stack.evaluate import Memory, Outcome, Task, evaluate_all, failure
 from ..stack.recipe import Recipe
 from ..steps.step import Step
 from . import context, in_place
@@ -37,10 +37,13 @@ def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[di
     }
     with object_mode():
         context.view_layer().update()
-        meshes = {obj: _read(obj, step, selected_faces) for obj in owners if obj not in failures}
+        recipe = Recipe((step,))
+        meshes = {
+            obj: _read(obj, obj, recipe, selected_faces) for obj in owners if obj not in failures
+        }
         if selected_faces and not any(np.any(mesh.selection) for mesh in meshes.values()):
             raise TexelStackError("Select the faces to work on")
-        tasks = [Task(mesh, Recipe((step,)), Memory(), obj.name) for obj, mesh in meshes.items()]
+        tasks = [Task(mesh, recipe, Memory(), obj.name) for obj, mesh in meshes.items()]
         for obj, (mesh, (report,)) in zip(meshes, (yield from evaluate_all(tasks)), strict=True):
             if report.error:
                 failures[obj] = report.error
@@ -49,18 +52,49 @@ def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[di
     return failures
 
 
-def _read(obj: Any, step: Step, selected_faces: bool) -> Mesh:
-    data = obj.data
-    source, scene = in_place.original_source(obj, Recipe((step,))), context.scene()
-    if Read(SELECTED, ANY) in step.reads(source.active):
+def run_on_copies(holders: dict[Any, Any], recipe: Recipe) -> None:
+    """Run a recipe for objects, each on the mesh of a holder.
+    Raises TexelStackError if it fails."""
+    tasks: dict[Any, Task] = {}
+    keys = {}
+    for obj, holder in holders.items():
+        mesh = _read(obj, holder, recipe, keyed=True)
+        # Equal meshes are computed once, unless each needs room of its own in an atlas.
+        keys[obj] = (
+            obj if recipe.teams else (mesh.key, *(mesh.outside[want].key for want in recipe.wants))
+        )
+        tasks.setdefault(keys[obj], Task(mesh, recipe, Memory(), obj.name))
+    outcomes: dict[Any, Outcome] = {}
+    for batch in [list(tasks)] if recipe.teams else [[key] for key in tasks]:
+        outcomes |= dict(
+            zip(batch, finish(evaluate_all([tasks.pop(key) for key in batch])), strict=True)
+        )
+    failures = [
+        f'"{obj.name}": {error}'
+        for obj, key in keys.items()
+        if (error := failure(recipe, outcomes[key]))
+    ]
+    if failures:
+        raise TexelStackError("\n".join(failures))
+    for obj, holder in holders.items():
+        _write(holder.data, outcomes[keys[obj]].mesh)
+
+
+def _read(
+    obj: Any, holder: Any, recipe: Recipe, selected_faces: bool = False, keyed: bool = False
+) -> Mesh:
+    """The holder's mesh, where the object stands."""
+    data, scene = holder.data, context.scene()
+    source = in_place.original_source(holder, recipe)
+    if obj == holder and Read(SELECTED, ANY) in recipe.reads(source.active):
         source.attributes[SELECTED] = Attribute(
             "POINT", "BOOLEAN", _selected(data, "vert", len(data.vertices))
         )
     outside = gather(
-        step.wants(), obj, location_of(obj, scene), context.view_layer().depsgraph, lambda _: {}
+        recipe.wants, obj, location_of(obj, scene), context.view_layer().depsgraph, lambda _: {}
     )
     mesh = source.placed(
-        linear_of(obj, scene), material_names(obj, data), outside, keyed=bool(step.team)
+        linear_of(obj, scene), material_names(obj, data), outside, keyed or bool(recipe.teams)
     )
     return (
         replace(mesh, selection=_selected(data, "poly", len(data.polygons)))

@@ -1,12 +1,18 @@
 """Loading a file of any supported kind in place of the current one."""
 
+import json
+import os
+import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import bpy
 
 from ..errors import TexelStackError
+from ..kernels.color import ALPHA, to_linear
 from . import context
+from .buffers import read_attribute, write_attribute
 
 _IMPORTERS: dict[str, tuple[str, str, dict[str, Any]]] = {
     ".fbx": ("import_scene", "fbx", {}),
@@ -18,22 +24,59 @@ _IMPORTERS: dict[str, tuple[str, str, dict[str, Any]]] = {
 }
 
 
-def load(path: Path) -> list[bpy.types.Object]:
-    """Open a .blend with scripts off, or import into an empty file. Gives the visible objects."""
+def load(path: Path) -> None:
+    """Open a .blend with scripts off, or import into an empty file."""
+    suffix = path.suffix.lower()
     try:
-        if path.suffix.lower() == ".blend":
+        if suffix == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
             active = context.view_layer().objects.active
             if active and active.mode != "OBJECT":
                 bpy.ops.object.mode_set(mode="OBJECT")
         else:
-            group, name, options = _IMPORTERS[path.suffix.lower()]
+            group, name, options = _IMPORTERS[suffix]
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
             getattr(getattr(bpy.ops, group), name)(filepath=str(path), **options)
     except RuntimeError as fault:
         raise TexelStackError(f"Blender could not read it: {cause_of(fault)}") from fault
+    if missing := [each.filepath for each in bpy.data.libraries if each.is_missing]:
+        raise TexelStackError(f"It links to {missing[0]}, which is missing")
+    for mesh in bpy.data.meshes if suffix in (".glb", ".gltf") else ():
+        _keep_shader_colors(mesh)
     context.view_layer().update()
-    return [obj for obj in context.view_layer().objects if obj.visible_get()]
+
+
+def dependencies(path: Path) -> list[str]:
+    """The other files that the loaded one draws on."""
+    beside: list[str] = []
+    if path.suffix.lower() == ".gltf":
+        document = json.loads(path.read_bytes())
+        uris = (
+            each.get("uri", "data:")
+            for kind in ("buffers", "images")
+            for each in document.get(kind, [])
+        )
+        beside = [unquote(uri) for uri in uris if not uri.startswith("data:")]
+    elif path.suffix.lower() == ".obj":
+        beside = [path.stem + ".mtl"]
+        beside += map(
+            os.fsdecode, re.findall(rb'^mtllib\s+"?([^"\r\n\0]+)', path.read_bytes(), re.MULTILINE)
+        )
+    return sorted(
+        {
+            *bpy.utils.blend_paths(absolute=True),
+            *(str(path.parent / name.strip()) for name in beside),
+        }
+    )
+
+
+def _keep_shader_colors(mesh: Any) -> None:
+    """Shaders get glTF's colors as they stand, but Blender takes them for linear light."""
+    for name in mesh.color_attributes.keys():
+        if found := read_attribute(mesh, name):
+            values = found.values.copy()
+            values[:, :ALPHA] = to_linear(values[:, :ALPHA])
+            write_attribute(mesh, name, found._replace(values=values))
 
 
 def cause_of(fault: Exception) -> str:

@@ -1,7 +1,8 @@
 """The handlers that keep every stack fresh. Nothing here runs while Blender is idle."""
 
 import sys
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from .result import discard, is_result, save_state
 from .stacked import Stacked
 from .upkeep import state_of, steps_changed, tend
 
+_pauses: list[None] = []
 _known: dict[int, bool] = {}  # whether each object looked at so far has a stack, by session_uid
 _watched: dict[int, Any] = {}  # objects' matrices, materials' names and scenes' unit scales
 
@@ -29,8 +31,18 @@ def resync() -> None:
         obj.update_tag(refresh={"DATA"})
 
 
+@contextmanager
+def paused() -> Iterator[None]:
+    """Leave all stacks as they are for a while. Whatever is changed meanwhile must be put back."""
+    _pauses.append(None)
+    try:
+        yield
+    finally:
+        _pauses.pop()
+
+
 def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
-    if context.is_rendering():
+    if _pauses or context.is_rendering():
         return
     texts.follow()
     view_layer = bpy.context.view_layer
@@ -82,6 +94,8 @@ def _after_frame_change(scene: bpy.types.Scene, depsgraph: Any) -> None:
 
 
 def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> None:
+    if _pauses:
+        return
     # A render writes the same results from its own thread, so the viewport waits for it.
     if depsgraph.mode == "VIEWPORT" and context.is_rendering():
         deferred.when(lambda: not context.is_rendering(), resync)

@@ -8,6 +8,7 @@ import bpy
 
 from ..errors import TexelStackError
 from . import carrier, chains, context
+from .properties import has_script
 from .refresh import teammates
 from .upkeep import state_of, tend
 
@@ -59,8 +60,9 @@ def evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[bpy.types.Depsgra
                 root.objects.link(obj)
                 undo.callback(root.objects.unlink, obj)
         for obj in stacked:
-            tend(obj, arm=True)
-            obj.update_tag(refresh={"DATA"})
+            # A script's images and texts can change unannounced.
+            if tend(obj, arm=False) and (has_script(obj) or state_of(obj).draft):
+                obj.update_tag(refresh={"DATA"})
         depsgraph = bpy.context.evaluated_depsgraph_get()
         chains.settle()
         failures = [f'"{obj.name}": {error}' for obj in stacked if (error := state_of(obj).error)]

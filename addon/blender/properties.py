@@ -132,6 +132,12 @@ def annotations(kind: type[Step], in_stack: bool) -> dict[str, Any]:
     return defined
 
 
+def enum_items(choices: dict[str, str]) -> list[Any]:
+    """Choices with their tooltips. Files store a number, which comes from the name, not the
+    order."""
+    return [(key, title(key), text, zlib.crc32(key.encode()) >> 9) for key, text in choices.items()]
+
+
 def _definition(each: Setting, in_stack: bool) -> Any:
     # No setting can be animated: a render would see other values than the handlers do.
     common: dict[str, Any] = {"name": each.label, "description": each.description, "options": set()}
@@ -142,12 +148,9 @@ def _definition(each: Setting, in_stack: bool) -> Any:
         case bool():
             return props.BoolProperty(default=each.default, **common)
         case str() if each.choices:
-            # Files store the number, so it comes from the name and not from the order.
-            items = [
-                (key, title(key), text, zlib.crc32(key.encode()) >> 9)
-                for key, text in each.choices.items()
-            ]
-            return props.EnumProperty(items=items, default=each.default, **common)
+            return props.EnumProperty(
+                items=enum_items(each.choices), default=each.default, **common
+            )
         case str() if each.lookup == "text" and in_stack:
             return props.PointerProperty(type=bpy.types.Text, **common)
         case str():

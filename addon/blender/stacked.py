@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..kernels.arrays import digest
@@ -10,7 +11,7 @@ from ..kernels.color import COLOR_KINDS
 from ..kernels.geometry import stretch_of
 from ..kernels.mesh import Attribute, Mesh
 from ..kernels.outside import ROTATION, Found, Want
-from ..stack.evaluate import Outcome
+from ..stack.evaluate import Outcome, failure
 from ..stack.recipe import Recipe
 from ..stack.source import Source
 from . import carrier, in_place
@@ -135,15 +136,12 @@ class Stacked:
         writes = tuple(Column(name, found.domain, found.kind) for name, found in results.items())
         plan = carrier.plan_for(self.recipe, mesh.active, source.attributes, writes)
         carrier.use_plan(self.modifier, plan._replace(moved_maps=self._maps_to_move(writes)))
-        self._activate([name for name, _, kind in writes if kind in COLOR_KINDS])
+        self._activate(writes)
         state.shown, state.draft, state.writes = self.own_key, draft, list(results)
         state.recipe, state.reports = self.recipe.to_data(), list(outcome.reports)
         if not self.recipe.teams:
             state.team = ""
-        steps = zip(self.recipe.steps, outcome.reports, strict=True)
-        self._report(
-            "".join(f"{step.label}: {report.error}" for step, report in steps if report.error)
-        )
+        self._report(failure(self.recipe, outcome))
 
     def _gather(self, depsgraph: Any) -> dict[Want, Found]:
         if self._outside is None:
@@ -152,14 +150,33 @@ class Stacked:
             self.state.outside = digest(*(found.key for found in self._outside.values()))
         return self._outside
 
-    def _activate(self, colors: list[str]) -> None:
-        """Nodes cannot make colors active, but they pass on the name that the object's mesh has."""
+    def _activate(self, writes: tuple[Column, ...]) -> None:
+        """Nodes make nothing active, but they pass on the active names of the object's mesh.
+
+        Without an active UV map, Blender 5 exports none to OBJ, and crashes in UV Warp.
+        """
         data = self.obj.data
-        if colors and self.obj.type == "MESH" and data.is_editable:
-            own = data.color_attributes
-            if not own and own.active_color_name not in colors:
-                own.active_color_name = colors[0]
-                data.update_tag()
+        if self.obj.type != "MESH" or not data.is_editable:
+            return
+        colors, own = (
+            [name for name, _, kind in writes if kind in COLOR_KINDS],
+            data.color_attributes,
+        )
+        if colors and not own and own.active_color_name not in colors:
+            own.active_color_name = colors[0]
+            data.update_tag()
+        maps = [
+            name for name, _, kind in writes if kind == "FLOAT2" and name not in data.attributes
+        ]
+        if (
+            maps
+            and maps[0] not in self.state.writes
+            and not data.uv_layers
+            and bpy.app.version >= (5, 0)
+        ):
+            data.attributes.remove(
+                data.attributes[data.uv_layers.new(name=maps[0]).name]
+            )  # The name stays.
 
     def _keep(self, source: Source) -> None:
         """Store the input in the result, if it is new."""

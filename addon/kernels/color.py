@@ -64,6 +64,15 @@ def shader_values(attribute: Attribute, channel: int) -> Floats:
     return values
 
 
+def engine_values(attribute: Attribute) -> Floats:
+    """(n, 4) the numbers to put in a file. Bytes lie a hair above their value, as below."""
+    if attribute.kind == BYTE:
+        return np.minimum(attribute.values + np.float32(4e-5) * (attribute.values > 0), 1)
+    values = np.nan_to_num(attribute.values).astype(float)
+    values[:, :ALPHA] = to_srgb(values[:, :ALPHA])
+    return values
+
+
 def stored_values(values: Floats, kind: str, channel: int) -> Floats:
     """What a channel of an attribute must hold for the shader to get `values`."""
     byte = nearest_byte(values)

@@ -72,6 +72,12 @@ def evaluate_all(tasks: Sequence[Task]) -> Work[list[Outcome]]:
     return [run.outcome() for run in runs]
 
 
+def failure(recipe: Recipe, outcome: Outcome) -> str:
+    """The step that failed and why, or nothing."""
+    steps = zip(recipe.steps, outcome.reports, strict=True)
+    return "".join(f"{step.label}: {report.error}" for step, report in steps if report.error)
+
+
 class _Run:
     """How far one stack has come."""
 

@@ -44,7 +44,7 @@ class Recipe:
             raise RecipeError(f"This recipe is of version {version}. Update Texel Stack to use it")
         if version != VERSION:
             raise RecipeError(f'"version" must be {VERSION}, not {version!r:.60}')
-        _only_known(data, ("version", "texture_size", "steps"), "key")
+        only_known(data, ("version", "texture_size", "steps", "$schema"), "key")
         steps = data.get("steps", [])
         if not isinstance(steps, list | tuple) or len(steps) > MOST_STEPS:
             raise RecipeError(f'"steps" must be a list of at most {MOST_STEPS} steps')
@@ -135,18 +135,19 @@ def _step(entry: Any, number: int) -> Step:
     try:
         if not isinstance(entry, dict) or not isinstance(entry.get("type"), str):
             raise RecipeError('a step must be an object with a "type"')
-        _only_known([entry["type"]], STEPS, "type")
+        only_known([entry["type"]], STEPS, "type")
         kind = STEPS[entry["type"]]
         where += f" ({kind.type})"
         settings = {each.name: each for each in settings_of(kind)}
-        _only_known(entry, ["type", *settings], "key")
+        only_known(entry, ["type", *settings], "key")
         step = kind(**{name: each.checked(entry.get(name)) for name, each in settings.items()})
         return step.completed()
     except TexelStackError as fault:
         raise RecipeError(f"{where}: {fault}") from None
 
 
-def _only_known(names: Iterable[Any], known: Iterable[str], noun: str) -> None:
+def only_known(names: Iterable[Any], known: Iterable[str], noun: str) -> None:
+    """Raise RecipeError for a name that is not known, with the nearest that is."""
     known = list(known)
     for name in names:
         if name not in known:

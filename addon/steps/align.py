@@ -1,7 +1,7 @@
 """The Align step."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from ..kernels.layout import Trait
 from ..kernels.mesh import Mesh
 from ..kernels.outside import ROTATION, Want
 from .settings import Vector3, setting
-from .step import Job, UvStep
+from .step import Job, Promise, UvStep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,10 @@ class Align(UvStep):
     def wants(self) -> Iterable[Want]:
         """Which way the object is turned."""
         return [ROTATION]
+
+    def promised(self, before: Promise) -> Promise:
+        """The density stays."""
+        return replace(super().promised(before), density=before.density)
 
     def check(self) -> None:
         """There must be a direction."""

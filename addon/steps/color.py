@@ -11,7 +11,7 @@ from ..script.program import COLOR
 from ..script.values import CONSTANT, CORNER, POINT, Field, spread
 from .scripted import ScriptStep, preset_setting
 from .settings import setting
-from .step import Job
+from .step import Job, Promise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +30,10 @@ class Color(ScriptStep):
         lookup="color",
     )
     preset: str = preset_setting("color")
+
+    def promised(self, before: Promise) -> Promise:
+        """It leaves UVs alone."""
+        return before
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Store the assigned channels, and keep every bit of the others."""

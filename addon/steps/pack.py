@@ -14,7 +14,7 @@ from ..kernels.mesh import Active, Mesh, Read
 from ..kernels.pack.pack import Item, Rules, pack
 from ..kernels.work import Work, finish, within
 from .settings import setting, settings_of
-from .step import Call, Job, Step, UvStep, numbers_on
+from .step import Call, Job, Promise, Step, UvStep, numbers_on
 
 _OWN = ("uv_map", "material", "weight")  # may differ between the objects of one atlas
 
@@ -100,6 +100,18 @@ class Pack(UvStep):
     def reads(self, active: Active) -> Iterable[Read]:
         """The map and the weights."""
         return [*super().reads(active), *([Read(self.weight, "FACE")] if self.weight else [])]
+
+    def promised(self, before: Promise) -> Promise:
+        """A unique layout."""
+        return replace(
+            super().promised(before),
+            density=before.density if self.keep_density and not self.weight else 0,
+            unique=not self.keep_overlaps,
+            margin=self.margin,
+            material=self.material,
+            per_material=self.per_material,
+            udim=self.keep_density and self.udim,
+        )
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Pack one mesh."""

@@ -108,6 +108,20 @@ class Call(NamedTuple):
     job: Job
 
 
+@dataclass(frozen=True)
+class Promise:
+    """What steps say of the UV map that they leave, for the checks to hold them to."""
+
+    size: Size
+    density: float = 0
+    unique: bool = False  # no overlap, and within the texture
+    margin: float = 0
+    material: str = ""  # the only one that is unique
+    per_material: bool = False
+    udim: bool = False
+    data: bool = False  # the map holds numbers for a shader, not a layout
+
+
 @dataclass(frozen=True, kw_only=True)
 class UvStep(Step):
     """A step that writes a UV map."""
@@ -130,20 +144,23 @@ class UvStep(Step):
         """The UV map."""
         return [Read(self.uv_map or active.uv, "CORNER")]
 
+    def promised(self, before: Promise) -> Promise:
+        """What holds of the map after this step. Unless it says more, nothing does."""
+        return Promise(self.texture_size or before.size)
+
     def map_name(self, mesh: Mesh) -> str:
         """The name of the map that this step works on."""
         return self.uv_map or mesh.active.uv
 
     def layout(self, mesh: Mesh, create: bool = False) -> Layout:
         """The map's islands on this step's faces. `create` allows a missing or damaged map."""
-        name, faces = self.map_name(mesh), self.faces(mesh)
-        uv = corner_uv(mesh, name, create)
-        known = mesh.islands.get(name)
-        if known and not np.array_equal(known.faces, faces):
-            known = None
-        size = self.texture_size or DEFAULT_TEXTURE_SIZE
-        traits = mesh.traits.get(name, np.zeros(len(faces), np.int8))
-        return Layout(mesh.geometry, to_pixels(uv, size), size, faces, traits, known)
+        return layout_of(
+            mesh,
+            self.map_name(mesh),
+            self.texture_size or DEFAULT_TEXTURE_SIZE,
+            self.faces(mesh),
+            create,
+        )
 
     def check_areas(self, mesh: Mesh, layout: Layout) -> tuple[float, float]:
         """The layout's area in pixels and in meters. Raises TexelStackError if either is zero."""
@@ -165,6 +182,18 @@ class UvStep(Step):
         mesh = mesh.with_attribute(name, Attribute("CORNER", "FLOAT2", layout.uv()))
         mesh = replace(mesh, traits={**mesh.traits, name: layout.traits})
         return replace(mesh, islands={**mesh.islands, name: layout.known}) if layout.known else mesh
+
+
+def layout_of(
+    mesh: Mesh, name: str, size: Size, faces: Mask | None = None, create: bool = False
+) -> Layout:
+    """A UV map on some faces, or on all."""
+    faces = np.ones(mesh.topology.face_count, bool) if faces is None else faces
+    uv, known = corner_uv(mesh, name, create), mesh.islands.get(name)
+    if known and not np.array_equal(known.faces, faces):
+        known = None
+    traits = mesh.traits.get(name, np.zeros(len(faces), np.int8))
+    return Layout(mesh.geometry, to_pixels(uv, size), size, faces, traits, known)
 
 
 def uv_maps(mesh: Mesh) -> set[str]:

@@ -1,11 +1,11 @@
 """The Texel Density step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..kernels.density import near_origin, scaled_islands, scaled_whole
 from ..kernels.mesh import Mesh
 from .settings import setting
-from .step import Job, UvStep
+from .step import Job, Promise, UvStep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +21,10 @@ class TexelDensity(UvStep):
     per_island: bool = setting(
         False, "Give every island the density, not just the layout as a whole", label="Per Island"
     )
+
+    def promised(self, before: Promise) -> Promise:
+        """The density, if all faces get it."""
+        return replace(super().promised(before), density=0 if self.material else self.density)
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Scale the layout, and bring it back near the origin by whole tiles."""

@@ -10,7 +10,7 @@ from ..script.program import UV
 from ..script.values import CORNER, spread
 from .scripted import ScriptStep, preset_setting
 from .settings import setting
-from .step import Job
+from .step import Job, Promise
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +36,12 @@ class UvScript(ScriptStep):
         lookup="color",
         advanced=True,
     )
+
+    def promised(self, before: Promise) -> Promise:
+        """A script that looks at no UVs may be storing anything."""
+        return replace(
+            super().promised(before), data=not (self.program and UV in self.program.channels)
+        )
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """A new map starts at zero."""

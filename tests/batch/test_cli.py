@@ -1,4 +1,8 @@
+import base64
 import json
+import re
+import sys
+from pathlib import Path
 
 import bpy
 import assimp_py
@@ -7,7 +11,8 @@ import pytest
 from pytest import approx
 
 from judge import Judged
-from scenes import UNWRAP, add, stacked
+from scenes import UNWRAP, add, color_step, engine_bytes, imported, own, shown, stacked
+from texel_stack import api
 from texel_stack.batch.cli import run_command
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -85,7 +90,7 @@ def test_a_bad_input_fails_alone(tmp_path, capsys):
     assert (
         run(*bad, tmp_path / "missing.obj", tmp_path / "good.obj", "--out", tmp_path / "out") == 1
     )
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["good.fbx"]
+    assert written(tmp_path / "out") == ["good.fbx"]
     said = capsys.readouterr().err
     assert all(f"failed  {path}: " in said for path in [*bad, tmp_path / "missing.obj"])
 
@@ -107,3 +112,214 @@ def test_wrong_usage_is_refused_before_any_work(tmp_path, capsys):
         assert message in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
     assert (tmp_path / "a.fbx").read_text() == "original"
+
+
+def report(folder):
+    return {
+        Path(each["source"]).name: each
+        for each in json.loads((folder / "report.json").read_bytes())["files"]
+    }
+
+
+def statuses(folder):
+    return {name: each["status"] for name, each in report(folder).items()}
+
+
+@pytest.fixture
+def models(tmp_path):
+    (tmp_path / "in").mkdir()
+    add("cube", uvs=True)
+    for name in "abc":
+        bpy.ops.wm.obj_export(filepath=str(tmp_path / "in" / f"{name}.obj"))
+    return tmp_path / "in"
+
+
+def test_a_second_run_does_only_what_has_changed(tmp_path, models):
+    def again(*more):
+        assert run(models, "--recipe", "tiling", "--out", tmp_path / "out", *more) == 0
+        return sorted(
+            name for name, status in statuses(tmp_path / "out").items() if status == "done"
+        )
+
+    assert len(again()) == 3
+    (models / "a.obj").touch()
+    assert again() == []
+    assert report(tmp_path / "out")["a.obj"]["objects"][0]["uv_maps"][0]["density"] == approx(512)
+    (models / "a.mtl").write_text("newmtl Other\n")
+    (tmp_path / "out" / "b.fbx").write_bytes(b"torn")
+    assert again() == ["a.obj", "b.obj"]
+    assert len(again("--set", "texel_density.density=64", "--set", "texture_size=512")) == 3
+    assert through_assimp(tmp_path / "out" / "c.fbx").density((512, 512)) == approx(64, rel=1e-4)
+
+
+def test_formats_filters_and_overrides_of_a_files_own_stacks(scene, tmp_path):
+    scene.collection.children.link(props := bpy.data.collections.new("Props"))
+    for kind in ("cube", "cone", "torus"):
+        stacked(add(kind))
+    props.objects.link(bpy.data.objects["Cone"]), props.objects.link(bpy.data.objects["Torus"])
+    bpy.data.objects["Cone"].hide_set(True)
+    bpy.ops.wm.save_as_mainfile(filepath=str(source := tmp_path / "a.blend"))
+    saved, out = source.read_bytes(), ["--out", tmp_path / "out", "--set", "3.density=50"]
+    assert run(source, *out, "--format", "GLB", "--collection", "props", "--name", "c*") == 0
+    assert [(obj.name, own(obj).density()) for obj in imported(tmp_path / "out" / "a.glb")] == [
+        ("Cone", approx(50))
+    ]
+    assert run(source, *out, "--name", "Nothing") == 1
+    assert run(source, *out, "--format", "blend") == 0
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "out" / "a.blend"))
+    assert shown(bpy.data.objects["Cube"]).density() == approx(50)
+    assert source.read_bytes() == saved
+
+
+def test_colors_of_a_gltf_file_stay_the_shaders_numbers(tmp_path):
+    api.export([stacked(add("cube"), [color_step("rgba = 0.125")])], tmp_path / "a.glb")
+    assert run(tmp_path / "a.glb", "--recipe", "tiling", "--out", tmp_path / "out") == 0
+    assert (engine_bytes(tmp_path / "out" / "a.fbx") == 32).all()
+
+
+def test_check_changes_nothing_and_fails_on_a_finding(tmp_path, models, capsys):
+    def check(*more):
+        return run_command(["check", str(models / "a.obj"), *map(str, more)], "texel-stack")
+
+    before = sorted(tmp_path.rglob("*"))
+    assert check("--density", 256, "--unique") == 0
+    assert check("--density", 256, "--set", "texture_size=1024") == 1
+    assert "Density is 128 px/m, not 256" in capsys.readouterr().out
+    assert check("--unique", "--min-coverage", 50) == 1
+    assert check("--recipe", "tiling", "--max-stretch", 1.01) == 0
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_the_page_has_failures_first_and_names_as_text(tmp_path, models):
+    add("cone", uvs=True).name = "<script>$x</script>"
+    bpy.ops.wm.save_as_mainfile(filepath=str(models / "d & e.blend"))
+    (models / "z.fbx").write_text("torn")
+    assert run(models, "--recipe", "tiling", "--out", tmp_path / "out") == 1
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert page.index("z.fbx") < page.index("a.obj")
+    assert "<script>" not in page
+    assert "&lt;script&gt;$x" in page
+    pictures = re.findall(r'src="([^"]*)"', page)
+    assert len(pictures) == 5
+    assert all(
+        base64.b64decode(each.removeprefix("data:image/png;base64,")).startswith(b"\x89PNG")
+        for each in pictures
+    )
+
+
+@pytest.mark.parametrize(
+    ("recipe", "more", "message"),
+    [
+        (
+            {"steps": [{"type": "pack", "margn": 2}]},
+            [],
+            r'r\.json: Step 1 \(pack\): unknown key "margn". Did you mean "margin"',
+        ),
+        (
+            {"steps": [{"type": "color", "script": "r = nromal"}]},
+            [],
+            r"r\.json: Step 1 \(color\): Line 1, column 5",
+        ),
+        ({"version": 2}, [], "version 2"),
+        ({"steps": []}, ["--set", "pack.margin=2"], "has no step pack"),
+        ({"steps": [{"type": "pack"}]}, ["--set", "pack.margin=-2"], "from 0 to 4096"),
+        ({"steps": []}, ["--set", "margin"], "STEP.KEY=VALUE"),
+        ({"steps": []}, ["--jobs", "0"], "from 1 to 256"),
+    ],
+)
+def test_a_wrong_recipe_is_refused_before_any_work(tmp_path, capsys, recipe, more, message):
+    (tmp_path / "r.json").write_text(json.dumps(recipe))
+    assert (
+        run(tmp_path / "a.obj", "--recipe", tmp_path / "r.json", "--out", tmp_path / "out", *more)
+        == 2
+    )
+    assert re.search(message, capsys.readouterr().err)
+    assert not (tmp_path / "out").exists()
+
+
+# A worker whose exporter goes wrong, half way through the file, for the input `b`.
+SABOTEUR = """
+import os, sys, time
+import bpy
+from texel_stack.batch.cli import main
+from texel_stack.blender.export.writers import WRITERS
+real = WRITERS[".fbx"]
+def write(scene, path, engine):
+    real(scene, path, engine)
+    print(os.getpid(), file=open({log!r}, "a"))
+    if scene.name == "b":
+        {fault}
+WRITERS[".fbx"] = write
+main()
+"""
+
+
+def sabotaged(folder, fault, *more):
+    command = [sys.executable, "-c", SABOTEUR.format(fault=fault, log=str(folder / "processes"))]
+    arguments = [
+        "run",
+        folder / "in",
+        "--recipe",
+        "tiling",
+        "--out",
+        folder / "out",
+        "--jobs",
+        1,
+        *more,
+    ]
+    return run_command(list(map(str, arguments)), "texel-stack", command)
+
+
+def written(folder):
+    return sorted(each.name for each in folder.glob("*.fbx"))
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause", "processes"),
+    [
+        ("os.kill(os.getpid(), 9)", "crashed (Killed)", 2),
+        ("time.sleep(99)", "more than 8 s", 2),
+        ("1 / 0", "ZeroDivisionError", 1),
+    ],
+)
+def test_a_crash_or_a_hang_fails_one_input(tmp_path, models, fault, cause, processes):
+    assert sabotaged(tmp_path, fault, "--timeout", 8) == 1
+    assert cause in report(tmp_path / "out")["b.obj"]["error"]
+    assert written(tmp_path / "out") == ["a.fbx", "c.fbx"]
+    assert len(set((tmp_path / "processes").read_text().split())) == processes, "workers are reused"
+
+
+def test_ctrl_c_leaves_no_partial_file_and_the_next_run_resumes(tmp_path, models):
+    assert sabotaged(tmp_path, "time.sleep(0.5); os.kill(os.getppid(), 2); time.sleep(99)") == 130
+    assert written(tmp_path / "out") == ["a.fbx"]
+    assert sabotaged(tmp_path, "pass") == 0
+    assert statuses(tmp_path / "out") == {"a.obj": "unchanged", "b.obj": "done", "c.obj": "done"}
+
+
+def test_a_dask_cluster_on_loopback(tmp_path, models):
+    from distributed import LocalCluster
+
+    (models / "d.fbx").write_text("torn")
+    with LocalCluster(
+        host="127.0.0.1",
+        protocol="tcp://",
+        n_workers=2,
+        threads_per_worker=1,
+        processes=False,
+        dashboard_address=None,
+    ) as cluster:
+        assert (
+            run(
+                models,
+                "--recipe",
+                "tiling",
+                "--out",
+                tmp_path / "out",
+                "--scheduler",
+                cluster.scheduler_address,
+            )
+            == 1
+        )
+        assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 4
+    assert written(tmp_path / "out") == ["a.fbx", "b.fbx", "c.fbx"]
+    assert statuses(tmp_path / "out")["d.fbx"] == "failed"

@@ -117,13 +117,11 @@ def test_apply_keeps_the_keys(keyed, deformed):
     assert not [name for name in keyed.data.attributes.keys() if "texel" in name]
 
 
-def test_what_would_lose_the_keys_is_refused(keyed, tmp_path):
+def test_an_apply_that_would_lose_the_keys_is_refused(keyed):
     keyed.modifiers.new("Bevel", "BEVEL")
     stacked(keyed)
     with pytest.raises(api.TexelStackError, match="shape keys"):
         api.apply(keyed)
-    with pytest.raises(api.TexelStackError, match="shape keys"):
-        api.export([keyed], tmp_path / "out.fbx")
     assert keyed.modifiers.keys() == ["Bevel", "Texel Stack"]
 
 

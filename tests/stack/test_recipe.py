@@ -3,10 +3,12 @@ import re
 import runpy
 from pathlib import Path
 
+import jsonschema
 import pytest
 
 from texel_stack.errors import TexelStackError
 from texel_stack.stack.recipe import PRESETS, Recipe
+from texel_stack.steps import STEPS
 
 ROOT = Path(__file__).parents[2]
 
@@ -72,3 +74,21 @@ def test_broken_files_are_named(tmp_path, content, message):
 def test_the_reference_pages_are_current():
     for page, content in runpy.run_path(ROOT / "scripts" / "reference.py")["PAGES"].items():
         assert (ROOT / "docs" / page).read_text(encoding="utf-8") == content(), "run `make docs`"
+
+
+def test_the_schema_agrees_with_the_loader():
+    schema = json.loads((ROOT / "docs" / "recipe.schema.json").read_bytes())
+    validator = jsonschema.Draft202012Validator(schema)
+    validator.check_schema(schema)
+    everything = Recipe.from_data(
+        {"$schema": "x", "steps": [{"type": key} for key in STEPS]}
+    ).to_data()
+    for good in (everything, *(json.loads(path.read_bytes()) for path in PRESETS.values())):
+        validator.validate(good)
+    for step in (
+        {"type": "pak"},
+        {"type": "pack", "margn": 1},
+        {"type": "pack", "margin": -1},
+        {"type": "align", "direction": [1]},
+    ):
+        assert not validator.is_valid({"steps": [step]})

@@ -8,7 +8,7 @@ import bpy
 from bpy import props
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ...errors import TexelStackError
+from ...saving import write_text
 from ...stack.recipe import PRESETS, Recipe
 from ...steps.settings import title
 from ..properties import read_recipe
@@ -59,12 +59,7 @@ class SaveRecipe(StackOperator, ExportHelper):  # type: ignore[misc]
 
     def run(self, context: Any) -> None:
         text = json.dumps(read_recipe(context.object).to_data(), indent=2, ensure_ascii=False)
-        try:
-            Path(bpy.path.abspath(self.properties.filepath)).write_text(
-                text + "\n", encoding="utf-8"
-            )
-        except OSError as fault:
-            raise TexelStackError(f"Could not save the recipe: {fault}") from None
+        write_text(Path(bpy.path.abspath(self.properties.filepath)), text + "\n")
 
 
 CLASSES = (UsePreset, LoadRecipe, SaveRecipe)

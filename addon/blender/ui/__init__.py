@@ -1,5 +1,5 @@
 """Panels and menus. Drawing computes nothing."""
 
-from . import menus, panel
+from . import export, menus, panel
 
-CLASSES = (*menus.CLASSES, panel.StackPanel)
+CLASSES = (*menus.CLASSES, panel.StackPanel, export.ExportPanel)

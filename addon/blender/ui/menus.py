@@ -8,6 +8,7 @@ from ...stack.recipe import PRESETS
 from ...steps import STEPS
 from ...steps.settings import title
 from ..carrier import OBJECT_TYPES
+from ..operators.export import FORMATS
 
 
 class PresetMenu(bpy.types.Menu):
@@ -67,12 +68,18 @@ def _modifier_entry(menu: Any, context: Any) -> None:
         menu.layout.menu(PresetMenu.bl_idname, icon="UV")
 
 
+def _export_entry(menu: Any, context: Any) -> None:
+    for suffix, label in FORMATS.items():
+        menu.layout.operator("texel_stack.export_" + suffix, text=f"{label} (Texel Stack)")
+
+
 CLASSES = (PresetMenu, StackMenu, ToolMenu)
 _ENTRIES = (
     ("VIEW3D_MT_object", _tools_entry),
     ("VIEW3D_MT_uv_map", _tools_entry),
     ("IMAGE_MT_uvs", _tools_entry),
     ("OBJECT_MT_modifier_add", _modifier_entry),
+    ("TOPBAR_MT_file_export", _export_entry),
 )
 
 

@@ -1,9 +1,6 @@
 """The sidebar tab."""
 
-import textwrap
 from typing import Any
-
-import bpy
 
 from ...stack.evaluate import Report
 from ...stack.recipe import PRESETS
@@ -13,25 +10,21 @@ from .. import carrier
 from ..properties import has_stack, stack_of
 from ..upkeep import state_of
 from .settings import draw_settings
+from .widgets import SidebarPanel, paragraph
 
-_LETTER_WIDTH, _INDENT = 6.2, 75  # pixels, at a UI scale of 1
 
-
-class StackPanel(bpy.types.Panel):
+class StackPanel(SidebarPanel):
     """The active object's stack."""
 
     bl_idname = "TEXEL_STACK_PT_stack"
     bl_label = "Stack"
-    bl_space_type = "VIEW_3D"
-    bl_region_type = "UI"
-    bl_category = "Texel Stack"
 
     def draw(self, context: Any) -> None:
         """Blender's way in."""
         layout: Any = self.layout
         obj = context.object
         if obj is None or obj.type not in carrier.OBJECT_TYPES:
-            _paragraph(layout, "Select a mesh or a curve", "INFO")
+            paragraph(layout, "Select a mesh or a curve", "INFO")
             return
         row = layout.row(align=True)
         row.operator_menu_enum("texel_stack.add_step", "type", text="Add Step", icon="ADD")
@@ -49,9 +42,9 @@ class StackPanel(bpy.types.Panel):
         column.row(align=True).prop(stack, "texture_size", text="")
         _draw_place(layout, obj, state.in_place)
         if state.draft:
-            _paragraph(layout, "Showing a draft", "INFO")
+            paragraph(layout, "Showing a draft", "INFO")
         if state.error and not state.reports:
-            _paragraph(layout, state.error, "ERROR", alert=True)
+            paragraph(layout, state.error, "ERROR", alert=True)
         reports = (
             state.reports
             if len(state.reports) == len(stack.steps)
@@ -66,7 +59,7 @@ def _draw_place(layout: Any, obj: Any, in_place: bool) -> None:
     if modifier is None or in_place:
         return
     if not modifier.show_viewport:
-        _paragraph(layout, "The Texel Stack modifier is switched off", "INFO")
+        paragraph(layout, "The Texel Stack modifier is switched off", "INFO")
     if len(obj.modifiers) > 1:
         place = obj.modifiers.find(modifier.name)
         row = layout.row(align=True)
@@ -87,14 +80,14 @@ def _draw_step(layout: Any, obj: Any, index: int, slot: Any, report: Report) -> 
     if body is None:
         return
     if report.error:
-        _paragraph(body, report.error, "ERROR", alert=True)
+        paragraph(body, report.error, "ERROR", alert=True)
     row = body.row(align=True)
     row.label(text="" if report.seconds is None else _duration(report.seconds), icon="TIME")
     for button in _arrows(row, "texel_stack.move_step", index, len(stack_of(obj).steps)):
         button.index = index
     row.operator("texel_stack.duplicate_step", text="", icon="DUPLICATE").index = index
     for note in report.notes:
-        _paragraph(body, note, "INFO")
+        paragraph(body, note, "INFO")
     draw_settings(body, kind, slot.settings, obj, index)
 
 
@@ -106,18 +99,6 @@ def _arrows(row: Any, operator: str, place: int, count: int) -> list[Any]:
         buttons.append(cell.operator(operator, text="", icon="TRIA_" + direction))
         buttons[-1].direction = direction
     return buttons
-
-
-def _paragraph(layout: Any, text: str, icon: str, alert: bool = False) -> None:
-    """Blender's labels do not wrap."""
-    context: Any = bpy.context
-    width = context.region.width / context.preferences.system.ui_scale
-    column = layout.column(align=True)
-    column.alert, column.scale_y = alert, 0.85
-    for number, line in enumerate(
-        textwrap.wrap(text, max(int((width - _INDENT) / _LETTER_WIDTH), 12))
-    ):
-        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
 
 
 def _duration(seconds: float) -> str:

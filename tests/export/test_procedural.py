@@ -165,7 +165,7 @@ def test_wrong_arguments_and_empty_exports_are_errors(tmp_path):
 
 
 def test_the_obj_exporter_is_fresh_too(tmp_path):
-    obj = stacked(add("cube", uvs=True))
+    obj = stacked(add("cube"))
     obj.modifiers.new("Bevel", "BEVEL")
     bpy.ops.wm.obj_export(filepath=str(tmp_path / "out.obj"))
     expected = np.sort(shown(obj).uv.ravel())

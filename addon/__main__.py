@@ -1,0 +1,5 @@
+"""`python -m texel_stack`, which is also how workers are started."""
+
+from .batch.cli import main
+
+main()

@@ -1,0 +1,92 @@
+"""Calling Blender's exporters on a staged scene."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy_extras.io_utils import axis_conversion
+from mathutils import Matrix
+
+from ...engines import ENGINES
+from ...errors import TexelStackError
+from ..files import cause_of
+from .animation import moves
+from .scratch import Scratch
+from .space import bake_space
+
+
+def _fbx(scene: Any, path: Path, engine: str) -> None:
+    objects, wanted, units = list(scene.objects), ENGINES[engine], scene.unit_settings
+    turn = axis_conversion(to_forward=wanted.axis_forward, to_up=wanted.axis_up)
+    # Without a unit of its own, a file is in centimeters.
+    scale = 100 * units.scale_length if wanted.apply_scale_options == "FBX_SCALE_NONE" else 1
+    if baked := bake_space(scene, turn, scale):
+        units.scale_length /= scale
+    # A take for each action suits characters. It would play any object's action on every prop.
+    takes = any(
+        obj.animation_data and (obj.type == "ARMATURE" or obj.animation_data.nla_tracks)
+        for obj in objects
+    )
+    packed = any(image.packed_file for image in _images(objects))
+    _run(
+        "fbx",
+        filepath=str(path),
+        use_mesh_modifiers=False,
+        add_leaf_bones=False,
+        colors_type="LINEAR",
+        prioritize_active_color=True,
+        use_space_transform=not baked,
+        bake_anim=any(map(moves, objects)),
+        bake_anim_use_all_actions=takes,
+        bake_anim_use_nla_strips=takes,
+        path_mode="COPY" if packed else "AUTO",
+        embed_textures=packed,
+        **wanted._asdict(),
+    )
+
+
+def _glb(scene: Any, path: Path, engine: str) -> None:
+    """glTF fixes its axes and units, so it is the same for every engine."""
+    meters = scene.unit_settings.scale_length  # The exporter takes units for meters.
+    with Scratch() as scratch:
+        if not bake_space(scene, Matrix(), meters) and meters != 1:
+            root = scratch.object(None)
+            root.name, root.scale = "Meters", (meters,) * 3
+            for obj in scene.objects:
+                if obj.parent is None:
+                    obj.matrix_parent_inverse.identity()
+                    obj.parent = root
+            scene.collection.objects.link(root)
+        # Objects learn their world matrices only if this comes before the exporter shows the scene.
+        bpy.context.evaluated_depsgraph_get()
+        _run(
+            "gltf",
+            filepath=str(path),
+            export_format="GLB",
+            use_active_scene=True,
+            export_vertex_color="ACTIVE",
+            export_cameras=True,
+            export_lights=True,
+            export_current_frame=True,
+        )
+
+
+def _images(objects: list[Any]) -> list[Any]:
+    materials = {slot.material for obj in objects for slot in obj.material_slots if slot.material}
+    nodes = (node for each in materials if each.node_tree for node in each.node_tree.nodes)
+    return [node.image for node in nodes if node.type == "TEX_IMAGE" and node.image]
+
+
+def _run(name: str, **options: Any) -> None:
+    if name not in dir(bpy.ops.export_scene):
+        raise TexelStackError(
+            f"Blender's {name.upper()} add-on is disabled. Enable it in the preferences"
+        )
+    try:
+        getattr(bpy.ops.export_scene, name)(**options)
+    except RuntimeError as fault:
+        raise TexelStackError(f"Blender's exporter failed: {cause_of(fault)}") from fault
+
+
+WRITERS: dict[str, Callable[[Any, Path, str], None]] = {".fbx": _fbx, ".glb": _glb}

@@ -1,0 +1,28 @@
+"""What the panels share."""
+
+import textwrap
+from typing import Any
+
+import bpy
+
+_LETTER_WIDTH, _INDENT = 6.2, 75  # pixels, at a UI scale of 1
+
+
+class SidebarPanel(bpy.types.Panel):
+    """A panel in our tab of the 3D View."""
+
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Texel Stack"
+
+
+def paragraph(layout: Any, text: str, icon: str, alert: bool = False) -> None:
+    """Blender's labels do not wrap."""
+    context: Any = bpy.context
+    width = context.region.width / context.preferences.system.ui_scale
+    column = layout.column(align=True)
+    column.alert, column.scale_y = alert, 0.85
+    for number, line in enumerate(
+        textwrap.wrap(text, max(int((width - _INDENT) / _LETTER_WIDTH), 12))
+    ):
+        column.label(text=line, icon="BLANK1" if number else icon, translate=False)
