@@ -2,9 +2,11 @@
 
 import statistics
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from typing import Any
 
 import bpy
@@ -89,14 +91,20 @@ def live() -> None:
         print(f"live edit, {size:,} triangles: {1000 * statistics.median(times):.0f} ms")
 
 
-def crowd() -> None:
-    """Moving one of 500 objects."""
+def crowd_of(count: int) -> list[Any]:
+    """Small objects in a new file."""
     first = terrain(200)
-    for _ in range(499):
+    for _ in range(count - 1):
         copy = first.copy()
         copy.data = first.data.copy()
         context.collection.objects.link(copy)
-    objects, recipe = list(context.scene.objects), {"steps": [*UNWRAP, FAST_PACK]}
+    return list(context.scene.objects)
+
+
+def crowd() -> None:
+    """Moving one of 500 objects."""
+    objects, recipe = crowd_of(500), {"steps": [*UNWRAP, FAST_PACK]}
+    first = objects[0]
     plain = statistics.median(nudge(first.location) for _ in range(99))
     setup = timed(lambda: [api.set_recipe(obj, recipe) for obj in objects])
     stacked = statistics.median(nudge(first.location) for _ in range(99))
@@ -180,7 +188,38 @@ def occlusion() -> None:
         )
 
 
-CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd, colors, occlusion)}
+def export() -> None:
+    """Our export without layout checks, beside Blender's on the same scene."""
+
+    def hills() -> None:
+        stack_time(terrain(100_000, 12), [*UNWRAP, FAST_PACK, {"type": "color", "script": "r = z"}])
+
+    def subdivided() -> None:
+        obj = terrain(1500)
+        obj.modifiers.new("Subdivision", "SUBSURF").levels = 3
+        stack_time(obj, UNWRAP)
+
+    def props() -> None:
+        for obj in crowd_of(300):
+            api.set_recipe(obj, {"steps": UNWRAP})
+
+    stock = {"fbx": ops.export_scene.fbx, "glb": partial(ops.export_scene.gltf, export_apply=True)}
+    for build, (suffix, peer) in product((hills, subdivided, props), stock.items()):
+        build()
+        with tempfile.TemporaryDirectory() as folder:
+            path = f"{folder}/out.{suffix}"
+            own = partial(api.export, list(context.scene.objects), path, check=False)
+            ours, theirs = (
+                statistics.median(timed(each) for _ in range(5))
+                for each in (own, partial(peer, filepath=path))
+            )
+        print(
+            f"export, {build.__name__} as {suffix}: {ours:.3f} s, stock {theirs:.3f} s, "
+            f"{ours / theirs:.2f}x its time"
+        )
+
+
+CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd, colors, occlusion, export)}
 
 if __name__ == "__main__":
     texel_stack.register()

@@ -109,11 +109,13 @@ class Audit:
         return found
 
     def crowded(self, margin: float) -> Mask:
-        """Faces nearer than `margin` pixels to another island. One just under it may be missed."""
+        """Faces within `margin` pixels of another island, overlaps apart. Near misses may pass."""
         from scipy.spatial import KDTree
 
         islands, topology = self.layout.islands, self.layout.geometry.topology
-        start, end = self.layout.points[islands.outline]
+        apart = ~(self.overlapping | self.collapsed)[topology.corner_face[islands.outline[0]]]
+        outline, island = islands.outline[:, apart], islands.outline_island[apart]
+        (start, end), face = self.layout.points[outline], topology.corner_face[outline[0]]
         length = np.abs(end - start)
         spacing = max(margin / 2, length.sum() / 2e6, 1e-9)
         counts = (length / spacing).astype(np.intp) + 1
@@ -124,22 +126,15 @@ class Audit:
             for each in (point.real, point.imag)
         )
         _, kept = np.unique(
-            mix(
-                mix(mix(column) + row.view(np.uint64))
-                + islands.outline_island[side].astype(np.uint64)
-            ),
+            mix(mix(mix(column) + row.view(np.uint64)) + island[side].astype(np.uint64)),
             return_index=True,
         )
         side, place = side[kept], point[kept].view(float).reshape(-1, 2)
-        # A fixed number of neighbors bounds the work where many islands lie on each other.
-        _, near = KDTree(place, balanced_tree=False).query(
-            place, 12, distance_upper_bound=0.98 * margin
+        pairs = KDTree(place, balanced_tree=False, compact_nodes=False).query_pairs(
+            0.98 * margin, output_type="ndarray"
         )
-        island = np.append(islands.outline_island[side], -1)
-        strangers = ((island[near] != island[:-1, None]) & (island[near] >= 0)).any(axis=1)
-        return marked(
-            topology.corner_face[islands.outline[0, side[strangers]]], topology.face_count
-        )
+        one, other = island[side][pairs.T]
+        return marked(face[side[pairs[one != other]]], topology.face_count)
 
     def beyond(self, low: float, high: float) -> Mask:
         """Faces with a UV coordinate outside a range."""

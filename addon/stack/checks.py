@@ -109,7 +109,7 @@ def _findings(mesh: Mesh, audit: Audit, promise: Promise, limits: Thresholds) ->
         if promise.margin:
             crowded = sum((each.crowded(promise.margin) for each in parts), none)
             faults["padding"] = (
-                crowded & ~overlapping,
+                crowded,
                 f"under {promise.margin:g} px from another island",
             )
         if not promise.udim:

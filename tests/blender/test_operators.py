@@ -44,7 +44,9 @@ def test_recipes_round_trip(tmp_path, preset):
     ops.use_preset(preset=preset)
     assert api.get_recipe(obj) == Recipe.load(preset).to_data()
     recipe = api.get_recipe(obj)
-    recipe["steps"][0] |= {"angle": 33.3, "attribute": "Nähte"}
+    recipe["steps"].append({"type": "seams"})
+    recipe = Recipe.from_data(recipe).to_data()
+    recipe["steps"][-1] |= {"angle": 33.3, "attribute": "Nähte"}
     recipe["steps"][1]["texture_size"] = [512, 128]
     api.set_recipe(obj, recipe)
     ops.save_recipe(filepath=str(tmp_path / "mine.json"))

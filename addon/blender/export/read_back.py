@@ -2,6 +2,7 @@
 
 import json
 import struct
+import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from ...errors import TexelStackError
 from ...kernels.arrays import Array, Floats
 from ..buffers import read_attribute
+from .fbx_records import Record
 
 Facts = dict[str, Any]  # by what the user would call each
 _GLTF_TYPES = {5121: np.uint8, 5123: np.uint16, 5125: np.uint32, 5126: np.float32}
@@ -22,7 +24,7 @@ def verify(scene: Any, path: Path) -> None:
     read, expect = _FORMATS[path.suffix]
     try:
         found = read(path)
-    except (OSError, ValueError, LookupError, AssertionError, struct.error) as fault:
+    except (OSError, ValueError, LookupError, struct.error, zlib.error) as fault:
         raise TexelStackError(f"The written file cannot be read back: {fault}") from fault
     for mesh, obj in {
         obj.data: obj for obj in scene.objects if obj.type == "MESH" and obj.data.polygons
@@ -66,41 +68,32 @@ def _expect_in_fbx(mesh: Any) -> Facts:
 
 
 def _read_fbx(path: Path) -> dict[str, Facts]:
-    from io_scene_fbx.parse_fbx import parse  # type: ignore[import-not-found]
-
-    def children(element: Any, name: bytes) -> list[Any]:
-        return [each for each in element.elems if each.id == name]
-
-    def value(element: Any, name: bytes) -> Any:
-        return children(element, name)[0].props[0]
-
-    def label(element: Any) -> str:
-        return str(element.props[1].partition(b"\0")[0].decode())
-
-    root, _ = parse(str(path))
-    objects = {each.props[0]: each for each in children(root, b"Objects")[0].elems}
+    sections = Record.top_level(path.read_bytes())
+    objects = {
+        each.values[0]: each for each in sections[b"Objects"].children(b"Geometry", b"Deformer")
+    }
+    keys = {
+        key: each.values[1]
+        for key, each in objects.items()
+        if each.values[2] == "BlendShapeChannel"
+    }
     below = defaultdict(list)
-    for link in children(root, b"Connections")[0].elems:
-        below[link.props[2]].append(link.props[1])
+    for link in sections[b"Connections"].children(b"C") if keys else ():
+        below[link.values[2]].append(link.values[1])
     found = {}
     for key, geometry in objects.items():
-        if geometry.id != b"Geometry" or geometry.props[2] != b"Mesh":
+        if geometry.values[2] != "Mesh":
             continue
-        sets = children(geometry, b"LayerElementColor")
-        channels = (objects[each] for deformer in below[key] for each in below[deformer])
-        found[label(geometry)] = {
-            "faces": np.count_nonzero(np.asarray(value(geometry, b"PolygonVertexIndex")) < 0),
-            "UV channels": [
-                value(each, b"Name").decode() for each in children(geometry, b"LayerElementUV")
-            ],
+        sets = geometry.children(b"LayerElementColor")
+        found[geometry.values[1]] = {
+            "faces": np.count_nonzero(geometry.value(b"PolygonVertexIndex") < 0),
+            "UV channels": [each.value(b"Name") for each in geometry.children(b"LayerElementUV")],
             "color sets": len(sets),
-            "colors": _bytes(np.reshape(value(sets[0], b"Colors"), (-1, 4)))[
-                value(sets[0], b"ColorIndex")
-            ]
+            "colors": _bytes(sets[0].value(b"Colors").reshape(-1, 4))[sets[0].value(b"ColorIndex")]
             if sets
             else [],
             "shape keys": [
-                label(each) for each in channels if each.props[2] == b"BlendShapeChannel"
+                keys[each] for deformer in below[key] for each in below[deformer] if each in keys
             ],
         }
     return found
