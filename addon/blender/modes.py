@@ -7,8 +7,8 @@ from typing import Any
 import bpy
 
 from ..errors import TexelStackError
-from . import carrier, chains, context
-from .properties import has_script
+from . import carrier, chains, context, texts
+from .properties import read_recipe
 from .refresh import teammates
 from .upkeep import state_of, tend
 
@@ -60,9 +60,11 @@ def evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[bpy.types.Depsgra
                 root.objects.link(obj)
                 undo.callback(root.objects.unlink, obj)
         for obj in stacked:
-            # A script's images and texts can change unannounced.
-            if tend(obj, arm=False) and (has_script(obj) or state_of(obj).draft):
+            # An image can change unannounced, and so can a Text block.
+            painted = any(want.kind == "image" for want in read_recipe(obj).wants)
+            if tend(obj, arm=False) and (painted or state_of(obj).draft):
                 obj.update_tag(refresh={"DATA"})
+        texts.follow()
         depsgraph = bpy.context.evaluated_depsgraph_get()
         chains.settle()
         failures = [f'"{obj.name}": {error}' for obj in stacked if (error := state_of(obj).error)]
