@@ -10,16 +10,28 @@ import bpy
 
 from .blender import apply as _apply
 from .blender.export import export as _export
+from .blender.modified import measured
 from .blender.properties import is_registered, read_recipe
 from .blender.result import is_ours
 from .blender.upkeep import check_editable, remove_stack, set_stack
 from .errors import LayoutWarning, TexelStackError
 from .stack.checks import Thresholds
+from .stack.measure import Density, density_of
 from .stack.recipe import Recipe
+from .steps.step import DEFAULT_TEXTURE_SIZE
+from .steps.texel_density import TexelDensity
 
 RecipeLike = dict[str, Any] | str | Path
 
-__all__ = ["LayoutWarning", "TexelStackError", "apply", "export", "get_recipe", "set_recipe"]
+__all__ = [
+    "LayoutWarning",
+    "TexelStackError",
+    "apply",
+    "export",
+    "get_density",
+    "get_recipe",
+    "set_recipe",
+]
 
 
 def set_recipe(obj: bpy.types.Object, recipe: RecipeLike | None) -> None:
@@ -41,6 +53,20 @@ def get_recipe(obj: bpy.types.Object) -> dict[str, Any]:
     """An object's stack as a recipe, with every setting spelled out."""
     _check_registered()
     return read_recipe(obj).to_data()
+
+
+def get_density(
+    objects: Iterable[bpy.types.Object],
+    texture_size: tuple[int, int] = DEFAULT_TEXTURE_SIZE,
+    uv_map: str = "",
+) -> Density:
+    """The texel density of what the objects' modifiers make, all together."""
+    _check_registered()
+    (how,) = Recipe.from_data(
+        {"steps": [{"type": "texel_density", "texture_size": texture_size, "uv_map": uv_map}]}
+    ).steps
+    assert isinstance(how, TexelDensity)
+    return density_of(measured(obj, how) for obj in objects)
 
 
 def apply(obj: bpy.types.Object) -> None:

@@ -45,7 +45,7 @@ def table(settings: list[Setting]) -> str:
         if each.name == "preset":
             meaning += " See the [script presets](presets.md)."
         for choice, text in (each.choices or {}).items() if each.name != "preset" else ():
-            meaning += f" `{choice}`: {text}."
+            meaning += f" `{choice}`: {text}." if text else f" `{choice}`."
         if each.limits != Setting.limits:
             meaning += " From {:g} to {:g}.".format(*each.limits)
         rows.append(
@@ -59,11 +59,14 @@ def steps() -> str:
     """The step reference."""
     every, uv = list(settings_of(Step)), list(settings_of(UvStep))
     parts = [HEAD, "## Every step\n", table(every)]
-    parts += ["## Every step but Seams\n", table([each for each in uv if each not in every])]
+    parts += [
+        "## Every step but Seams and Mark Edges\n",
+        table([each for each in uv if each not in every]),
+    ]
     for kind in STEPS.values():
         parts.append(f"## {kind.label}\n")
         parts.append(
-            f"{kind.__doc__} Type `{kind.type}`, operator `texel_stack.{kind.operator}`.\n"
+            f"{kind.description()}. Type `{kind.type}`, operator `texel_stack.{kind.operator}`.\n"
         )
         parts.append(table([each for each in settings_of(kind) if each not in uv]))
     presets = ["| Preset | Steps |", "|---|---|"]

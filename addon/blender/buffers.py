@@ -12,7 +12,7 @@ import numpy as np
 
 from ..kernels.arrays import Array, Floats
 from ..kernels.color import COLOR_KINDS
-from ..kernels.mesh import MATERIAL, NORMAL, SEAM, SHARP, Active, Attribute
+from ..kernels.mesh import FACE_SETS, MATERIAL, NORMAL, SEAM, SHARP, Active, Attribute
 from ..kernels.topology import Topology
 from ..stack.source import Source
 
@@ -98,8 +98,11 @@ def read_source(mesh: bpy.types.Mesh | None, names: Iterable[str], active: Activ
         return Source(topology, np.zeros((0, 3), np.float32), {}, {}, active)
     attributes, pins = {}, {}
     for name in (SEAM, SHARP, MATERIAL, *names):
-        # Nodes cannot watch Blender's hidden attributes, so no step gets them.
-        if not name.startswith(".") and (found := read_attribute(mesh, name)):
+        # Nodes cannot watch Blender's hidden attributes, so steps get only one, which only
+        # sculpting changes.
+        if (name == FACE_SETS or not name.startswith(".")) and (
+            found := read_attribute(mesh, name)
+        ):
             attributes[name] = found
         if (pinned := read_attribute(mesh, _PIN_PREFIX + name)) and pinned.values.any():
             pins[name] = pinned.values

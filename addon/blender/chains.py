@@ -10,7 +10,7 @@ from typing import Any
 import bpy
 
 from . import context, deferred
-from .properties import has_script
+from .properties import may_look_around
 from .stacked import Stacked
 
 _LONGEST_CHAIN = 8
@@ -20,7 +20,7 @@ _suspects: set[int] = set()  # by session_uid
 def suspect(objects: Iterable[Any]) -> None:
     """Note objects that were updated together, so that one may have read another too early."""
     _suspects.update(
-        obj.session_uid for obj in objects if len(obj.modifiers) > 1 or has_script(obj)
+        obj.session_uid for obj in objects if len(obj.modifiers) > 1 or may_look_around(obj)
     )
     if _suspects and not bpy.app.background:
         deferred.when(lambda: not context.is_rendering(), settle)

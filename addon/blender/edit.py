@@ -1,12 +1,12 @@
 """Running steps on meshes themselves, as Blender's own UV tools do."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import TexelStackError
-from ..kernels.arrays import Mask
 from ..kernels.mesh import ANY, SEAM, SELECTED, Attribute, Mesh, Read
 from ..kernels.work import Work, finish
 from ..stack.evaluate import Memory, Outcome, Task, evaluate_all, failure
@@ -18,37 +18,49 @@ from .buffers import (
     linear_of,
     location_of,
     material_names,
-    read_attribute,
     write_attribute,
 )
-from .modes import object_mode
 from .outside import gather
+from .selection import flags, selected_faces
 
 
-def edit_meshes(objects: list[Any], step: Step, selected_faces: bool) -> Work[dict[Any, str]]:
-    """Edit each object's own mesh, and give the reason for each that was left alone.
+def edit_meshes(
+    objects: list[Any],
+    step_for: Callable[[Any], Step],
+    selection: bool | None,
+    widened: Callable[[Any, Mesh], Mesh],
+) -> Work[dict[Any, str]]:
+    """Edit each object's own mesh in Object Mode, and give the reason for each that was left alone.
 
-    A mesh that several of the objects share is measured on the first of them. Nothing is
-    written until all is computed, so stopping early changes nothing.
+    `selection` is None for all faces, or true for those selected in a UV Editor. A mesh that
+    several of the objects share is measured on the first of them. Nothing is written until all
+    is computed, so stopping early changes nothing.
     """
-    owners = {obj.data: obj for obj in reversed(objects)}.values()
-    failures = {
-        obj: "Its mesh is linked from another file" for obj in owners if not obj.data.is_editable
-    }
-    with object_mode():
-        context.view_layer().update()
-        recipe = Recipe((step,))
-        meshes = {
-            obj: _read(obj, obj, recipe, selected_faces) for obj in owners if obj not in failures
-        }
-        if selected_faces and not any(np.any(mesh.selection) for mesh in meshes.values()):
-            raise TexelStackError("Select the faces to work on")
-        tasks = [Task(mesh, recipe, Memory(), obj.name) for obj, mesh in meshes.items()]
-        for obj, (mesh, (report,)) in zip(meshes, (yield from evaluate_all(tasks)), strict=True):
-            if report.error:
-                failures[obj] = report.error
-            else:
-                _write(obj.data, mesh)
+    tasks, failures = {}, {}
+    context.view_layer().update()
+    for obj in {obj.data: obj for obj in reversed(objects)}.values():
+        try:
+            if not obj.data.is_editable:
+                raise TexelStackError("Its mesh is linked from another file")
+            recipe = Recipe((step_for(obj),))
+            mesh = _read(obj, obj, recipe)
+            if selection is not None:
+                mesh = replace(mesh, selection=selected_faces(obj.data, selection))
+            tasks[obj] = Task(widened(recipe.steps[0], mesh), recipe, Memory(), obj.name)
+        except TexelStackError as fault:
+            failures[obj] = str(fault)
+    if (
+        selection is not None
+        and tasks
+        and not any(np.any(task.mesh.selection) for task in tasks.values())
+    ):
+        raise TexelStackError("Select the faces to work on")
+    outcomes = yield from evaluate_all(list(tasks.values()))
+    for obj, (mesh, (report,)) in zip(tasks, outcomes, strict=True):
+        if report.error:
+            failures[obj] = report.error
+        else:
+            _write(obj.data, mesh)
     return failures
 
 
@@ -80,32 +92,23 @@ def run_on_copies(holders: dict[Any, Any], recipe: Recipe) -> None:
         _write(holder.data, outcomes[keys[obj]].mesh)
 
 
-def _read(
-    obj: Any, holder: Any, recipe: Recipe, selected_faces: bool = False, keyed: bool = False
-) -> Mesh:
+def _read(obj: Any, holder: Any, recipe: Recipe, keyed: bool = False) -> Mesh:
     """The holder's mesh, where the object stands."""
     data, scene = holder.data, context.scene()
-    source = in_place.original_source(holder, recipe)
+    source, materials = in_place.original_source(holder, recipe), material_names(obj, data)
     if obj == holder and Read(SELECTED, ANY) in recipe.reads(source.active):
         source.attributes[SELECTED] = Attribute(
-            "POINT", "BOOLEAN", _selected(data, "vert", len(data.vertices))
+            "POINT", "BOOLEAN", flags(data, ".select_vert", len(data.vertices))
         )
     outside = gather(
-        recipe.wants, obj, location_of(obj, scene), context.view_layer().depsgraph, lambda _: {}
+        recipe.wants,
+        obj,
+        location_of(obj, scene),
+        materials,
+        context.view_layer().depsgraph,
+        lambda _: {},
     )
-    mesh = source.placed(
-        linear_of(obj, scene), material_names(obj, data), outside, keyed or bool(recipe.teams)
-    )
-    return (
-        replace(mesh, selection=_selected(data, "poly", len(data.polygons)))
-        if selected_faces
-        else mesh
-    )
-
-
-def _selected(data: Any, element: str, count: int) -> Mask:
-    found = read_attribute(data, ".select_" + element)
-    return found.values if found else np.zeros(count, bool)
+    return source.placed(linear_of(obj, scene), materials, outside, keyed or bool(recipe.teams))
 
 
 def _write(data: Any, mesh: Mesh) -> None:

@@ -29,6 +29,7 @@ from .buffers import (
 )
 
 _KEPT, _SHOWN = ".texel_stack.kept.", ".texel_stack.shown."
+_EDGE_KINDS = ("bool", "int", "float")
 _ALPHA = "+"  # ends the name of a color's fourth channel
 
 
@@ -85,6 +86,8 @@ def write(mesh: bpy.types.Mesh, results: Mapping[str, Attribute]) -> None:
             _put(mesh, name, original)
     for name, result in results.items():
         original = before[name] if name in before else read_attribute(mesh, name)
+        if original is None and name in (SEAM, SHARP):  # Blender drops flags that no edge has.
+            original = result._replace(values=np.zeros_like(result.values))
         if original:
             _hide(mesh, _KEPT + _tag(name), original)
         write_attribute(mesh, name, result)
@@ -142,7 +145,7 @@ def _restore_in_edit_mode(mesh: bpy.types.Mesh) -> None:
     editable: Any = bmesh.from_edit_mesh(mesh)
     domains = (editable.verts, editable.edges, editable.loops)
     stores = [
-        getattr(each.layers, kind) for each in domains for kind in ("float_vector", "float", "bool")
+        getattr(each.layers, kind) for each in domains for kind in ("float_vector", *_EDGE_KINDS)
     ]
     hidden = [
         (store, name)
@@ -160,9 +163,7 @@ def _restore_in_edit_mode(mesh: bpy.types.Mesh) -> None:
         for name in getattr(getattr(editable, domain).layers, kind).keys():
             if _SHOWN + _tag(name) in names:
                 _restore_layer(editable, domain, kind, name)
-    if (kept := editable.edges.layers.bool.get(_KEPT + _tag(SHARP))) is not None:
-        for edge in editable.edges:
-            edge.smooth &= not edge[kept]
+    _restore_edges(editable)
     for store, name in hidden:
         if name in store:
             store.remove(store[name])
@@ -195,6 +196,20 @@ def _restore_layer(editable: Any, domain: str, kind: str, name: str) -> None:
         layers.float_vector.remove(old)
 
 
+def _restore_edges(editable: Any) -> None:
+    for name, flag, inverted in ((SEAM, "seam", False), (SHARP, "smooth", True)):
+        if (kept := editable.edges.layers.bool.get(_KEPT + _tag(name))) is not None:
+            for edge in editable.edges:
+                setattr(edge, flag, edge[kept] != inverted)
+    for store in (getattr(editable.edges.layers, kind) for kind in _EDGE_KINDS):
+        for name in [name for name in store.keys() if _SHOWN + _tag(name) in store]:
+            if (kept := store.get(_KEPT + _tag(name))) is None:
+                store.remove(store[name])
+                continue
+            for edge in editable.edges:
+                edge[store[name]] = edge[kept]
+
+
 def _tag(name: str) -> str:
     return digest(name)[:12]
 
@@ -212,13 +227,13 @@ def _owner(mesh: bpy.types.Mesh, tag: str, shown: Attribute) -> str | None:
     """The attribute that a tag stands for. A renamed one is known by most of its values."""
     is_color = shown.values.shape[1:] == (4,)
     known = (mesh.color_attributes if is_color else mesh.uv_layers).keys()
-    named = (name for name in (SHARP, *known) if _tag(name) == tag)
+    named = (name for name in (SEAM, SHARP, *mesh.attributes.keys()) if _tag(name) == tag)
     renamed = (
         name
         for name in known
         if _SHOWN + _tag(name) not in mesh.attributes
         and (now := read_attribute(mesh, name))
-        and now.domain == shown.domain
+        and now.domain == shown.domain != "EDGE"
         and _untouched(now, shown).all(axis=1).mean() > 0.5
     )
     return next(named, None) or next(renamed, None)

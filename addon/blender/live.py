@@ -12,10 +12,11 @@ from . import chains, context, deferred, drafts, texts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
 from .outside import forget_images
-from .properties import has_script, has_stack
+from .properties import has_stack, may_look_around
 from .refresh import forget, refresh
 from .result import discard, is_result, save_state
 from .stacked import Stacked
+from .textures import any_resized
 from .upkeep import state_of, steps_changed, tend
 
 _pauses: list[None] = []
@@ -63,7 +64,7 @@ def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
         _tend_objects(objects, meshes)
     if _changed(bpy.context.window_manager, (len(bpy.data.objects), len(bpy.data.images))):
         for obj in _stacked():
-            if has_script(obj) and state_of(obj).error:  # What it misses may have come.
+            if may_look_around(obj) and state_of(obj).error:  # What it misses may have come.
                 steps_changed(obj)
 
 
@@ -113,9 +114,10 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
             if has_stack(block.original) and _may_differ(block, update):
                 due.append(block.original)
         elif isinstance(block, bpy.types.Material):
-            everything |= _changed(block.original, block.name)
+            everything |= _changed(block.original, block.name) | any_resized()
         elif isinstance(block, bpy.types.Image):
             forget_images(block.original)
+            everything |= any_resized()
         elif isinstance(block, bpy.types.Collection):
             regrouped = True
     if everything:
@@ -131,13 +133,13 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
 
 
 def _may_differ(evaluated: Any, update: Any) -> bool:
-    """Location matters to scripts alone, and this spares a whole look at each object that is
+    """Location matters to few steps, and this spares a whole look at each object that is
     dragged."""
     linear = [row[:3] for row in evaluated.matrix_world[:3]]
     return (
         _changed(evaluated.original, linear)
         or update.is_updated_geometry
-        or has_script(evaluated.original)
+        or may_look_around(evaluated.original)
     )
 
 

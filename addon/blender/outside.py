@@ -16,6 +16,7 @@ from ..kernels.mesh import Attribute
 from ..kernels.outside import Found, Placement, Shape, Want
 from .buffers import active_names, read_source
 from .carrier import OBJECT_TYPES, block_of
+from .textures import texture_sizes
 
 LARGEST_IMAGE = 8192 * 8192  # pixels
 _REMEMBERED_PIXELS = 1 << 25  # over all images; the most recent one is always kept
@@ -26,7 +27,12 @@ Pending = Callable[[Any], dict[str, Attribute]]
 
 
 def gather(
-    wants: Iterable[Want], obj: Any, location: Floats, depsgraph: Any, pending: Pending
+    wants: Iterable[Want],
+    obj: Any,
+    location: Floats,
+    materials: Iterable[str],
+    depsgraph: Any,
+    pending: Pending,
 ) -> dict[Want, Found]:
     """An answer to each, the object's rotation apart."""
     found = {}
@@ -35,6 +41,9 @@ def gather(
             if want.kind in ("location", "name"):
                 value = obj.name if want.kind == "name" else location
                 found[want] = Found(digest(value), value)
+            elif want.kind == "textures":
+                sizes = texture_sizes(materials)
+                found[want] = Found(digest(sizes), sizes)
             elif want.kind != "rotation":
                 found[want] = _named(want, obj, depsgraph, pending)
         except TexelStackError as fault:

@@ -15,7 +15,7 @@ from ..steps import STEPS
 from ..steps.scripted import CUSTOM, ScriptStep
 from ..steps.settings import Setting, settings_of, title
 from ..steps.step import DEFAULT_TEXTURE_SIZE, Step
-from . import parameters
+from . import context, parameters
 
 # Each unit's label and its length in meters.
 DENSITY_UNITS = {
@@ -45,9 +45,9 @@ def has_stack(obj: Any) -> bool:
     return bool(obj.is_property_set("texel_stack") and obj.texel_stack.exists)
 
 
-def has_script(obj: Any) -> bool:
-    """Whether a stack may depend on more than its mesh and its 3x3 matrix. This is a quick look."""
-    return any(issubclass(STEPS[slot.type], ScriptStep) for slot in stack_of(obj).steps)
+def may_look_around(obj: Any) -> bool:
+    """Whether a stack may depend on more than its mesh and its 3x3 matrix. A quick look."""
+    return any(STEPS[slot.type].wants is not Step.wants for slot in stack_of(obj).steps)
 
 
 def read_recipe(obj: bpy.types.Object) -> Recipe:
@@ -59,10 +59,13 @@ def read_recipe(obj: bpy.types.Object) -> Recipe:
     return Recipe(steps, tuple(stack.texture_size))
 
 
-def read_step(kind: type[Step], holder: Any) -> Step:
-    """A step from a property group or an operator that has its settings."""
+def read_step(kind: type[Step], holder: Any, fixed: dict[str, Any] | None = None) -> Step:
+    """A step from a property group or an operator that has its settings, and from `fixed`."""
     present = (each for each in settings_of(kind) if hasattr(holder, each.name))
-    step = kind(**{each.name: _from_blender(each, getattr(holder, each.name)) for each in present})
+    step = kind(
+        **{each.name: _from_blender(each, getattr(holder, each.name)) for each in present}
+        | (fixed or {})
+    )
     if not isinstance(step, ScriptStep):
         return step
     if step.preset != CUSTOM:
@@ -164,8 +167,15 @@ def _definition(each: Setting, in_stack: bool) -> Any:
         case float():
             common["subtype"] = _SUBTYPES.get(each.unit or "", "NONE")
             return props.FloatProperty(default=each.default, min=low, max=high, step=100, **common)
-        case (float(), float(), float()):
-            return props.FloatVectorProperty(default=each.default, subtype="XYZ", **common)
+        case (float(), *_):
+            size = len(each.default)
+            return props.FloatVectorProperty(
+                size=size, default=each.default, min=low, max=high, subtype="XYZ", **common
+            )
+        case (int(), int()):
+            return props.IntVectorProperty(
+                size=2, default=each.default, min=int(low), max=int(high), **common
+            )
     if each.default is None and in_stack:
         common["description"] += ". Zero uses the stack's"
         return props.IntVectorProperty(size=2, min=0, max=int(high), **common)
@@ -175,10 +185,19 @@ def _definition(each: Setting, in_stack: bool) -> Any:
     )
 
 
+def in_users_unit(density: float) -> str:
+    """Pixels per meter as text."""
+    label, meters = DENSITY_UNITS[context.scene().texel_stack_density_unit]
+    return (
+        f"{density * meters:,.0f} {label}"
+        if density * meters >= 1000
+        else f"{density * meters:.4g} {label}"
+    )
+
+
 def _shown_density(each: Setting) -> Any:
     def meters() -> float:
-        scene: Any = bpy.context.scene
-        return DENSITY_UNITS[scene.texel_stack_density_unit][1]
+        return DENSITY_UNITS[context.scene().texel_stack_density_unit][1]
 
     return props.FloatProperty(
         name=each.label,
@@ -206,7 +225,7 @@ def _from_blender(each: Setting, value: Any) -> Any:
     return tuple(_from_blender(each, item) for item in value)
 
 
-def _changed(self: Any, context: Any) -> None:
+def _changed(self: Any, _: Any) -> None:
     for listener in _listeners:
         listener(self.id_data)
 

@@ -2,13 +2,11 @@
 
 from typing import Any, NamedTuple
 
-from ..kernels.mesh import Mesh
+from ..errors import TexelStackError
 from ..stack.checks import Finding, Judged, Thresholds, judge
 from ..stack.recipe import Recipe
 from ..steps.color import Color
-from ..steps.step import is_sane
-from . import context
-from .buffers import active_names, linear_of, material_names, read_source
+from .modified import as_arrays
 
 
 class Review(NamedTuple):
@@ -27,25 +25,13 @@ class Review(NamedTuple):
         ]
 
 
-def with_maps(obj: Any, data: Any) -> Mesh:
-    """A mesh that an object has or makes, with all its UV maps."""
-    source = read_source(data, data.uv_layers.keys(), active_names(data, obj))
-    return source.placed(
-        linear_of(obj, context.scene()), material_names(obj, data), {}, keyed=False
-    )
-
-
 def review(obj: Any, data: Any, recipe: Recipe, checks: Thresholds) -> Review:
     """Check the mesh that an object's recipe has made."""
-    mesh = with_maps(obj, data)
-    triangles = len(mesh.topology.triangle_corners)
-    if not (is_sane(mesh.geometry.position) and is_sane(mesh.linear)):
-        return Review(
-            obj.name,
-            triangles,
-            [],
-            [Finding("damaged", "Some vertex positions are NaN or infinite")],
-        )
+    triangles = len(data.loops) - 2 * len(data.polygons)
+    try:
+        mesh = as_arrays(obj, data, data.uv_layers.keys())
+    except TexelStackError as fault:
+        return Review(obj.name, triangles, [], [Finding("damaged", str(fault))])
     maps, findings = judge(mesh, recipe, checks)
     painted = [
         step.color_name(mesh) for step in recipe.steps if step.enabled and isinstance(step, Color)

@@ -146,7 +146,9 @@ class Stacked:
     def _gather(self, depsgraph: Any) -> dict[Want, Found]:
         if self._outside is None:
             location = np.array(self.state.location)
-            self._outside = gather(self.recipe.wants, self.obj, location, depsgraph, _pending)
+            self._outside = gather(
+                self.recipe.wants, self.obj, location, self.state.materials, depsgraph, _pending
+            )
             self.state.outside = digest(*(found.key for found in self._outside.values()))
         return self._outside
 

@@ -11,6 +11,7 @@ import bpy
 from ..errors import TexelStackError
 from ..stack.recipe import Recipe
 from . import carrier, context, in_place
+from .assets import take_dropped
 from .carrier_nodes import ARMED, is_carrier
 from .properties import declare_parameters, has_stack, read_recipe, write_recipe
 from .refresh import teammates_of
@@ -66,6 +67,8 @@ def tend(obj: Any, arm: bool) -> bool:
     `arm` makes the carrier hand over its input even if it sees no change, since nodes cannot
     see pins or which UV map is active.
     """
+    if dropped := take_dropped(obj):
+        set_stack(obj, Recipe.from_data(dropped))
     modifier = carrier.find(obj)
     if modifier is None:
         if has_stack(obj):  # The user removed the modifier, or converted the object.

@@ -4,9 +4,8 @@ import numpy as np
 
 from .arrays import Floats, Points, dot3, group_sum, unit
 from .layout import Layout
+from .projection import LEVEL
 from .topology import following, preceding
-
-_LEVEL = 0.05  # an island that climbs less than this along a direction is a floor to it
 
 
 def upright_turns(layout: Layout, linear: Floats, direction: Floats) -> Points:
@@ -22,7 +21,7 @@ def upright_turns(layout: Layout, linear: Floats, direction: Floats) -> Points:
         height = dot3(axis @ linear, position)[geometry.topology.side_vertex]
         ascent = ((height - height[0]) * gradient).sum(axis=0)
         ascent = group_sum(islands.triangle_island, ascent, islands.count + 1)[:-1]
-        steep = open_ & (np.abs(ascent) > _LEVEL * full)
+        steep = open_ & (np.abs(ascent) > LEVEL * full)
         turn[steep] = 1j * unit(ascent[steep]).conj()
         open_ &= ~steep
         if not open_.any():

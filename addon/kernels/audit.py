@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import TexelStackError
 from .arrays import TINY, Floats, Indices, Mask, Points, dot3, marked, mix, spread, squared
 from .crossings import crossings
+from .density import densities
 from .layout import Layout
 from .rays import parallel_hits
 
@@ -45,6 +46,14 @@ class Audit:
     def face_island(self) -> Indices:
         """The island of each face."""
         return self.layout.islands.corner_island[self.layout.geometry.topology.face_start[:-1]]
+
+    @cached_property
+    def island_densities(self) -> Floats:
+        """Pixels per meter, of the islands that have a surface."""
+        texels, surface = (
+            np.bincount(self.face_island, each) for each in (self.face_texels, self.face_surface)
+        )
+        return densities(texels, surface)[surface > 1e-12 * surface.sum()]
 
     def over_islands(self, per_face: Floats) -> Floats:
         """(faces,) the sum of a value over each face's island."""
@@ -201,11 +210,6 @@ class Audit:
         uu, vv = dot3(u, u), dot3(v, v)
         spread_ = np.hypot(uu - vv, 2 * dot3(u, v))
         return np.sqrt((uu + vv + spread_) / 2), np.sqrt(np.maximum(uu + vv - spread_, 0) / 2)
-
-
-def densities(texels: Floats, surface: Floats) -> Floats:
-    """Pixels per meter from areas; zero where there is no surface."""
-    return np.sqrt(texels / np.where(surface > 0, surface, np.inf))
 
 
 def triangles_at(places: Points, points: Points, corners: Indices) -> list[tuple[Indices, Indices]]:

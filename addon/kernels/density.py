@@ -15,31 +15,34 @@ def areas(layout: Layout) -> tuple[float, float]:
     return float(texels.sum(where=inside)), float(surface.sum(where=inside))
 
 
-def density(layout: Layout) -> float:
-    """Pixels per meter over all the layout's faces."""
-    texels, surface = areas(layout)
-    return float(np.sqrt(texels / surface))
+def densities(texels: Floats, surface: Floats) -> Floats:
+    """Pixels per meter from areas; zero where there is no surface."""
+    return np.sqrt(texels / np.where(surface > 0, surface, np.inf))
 
 
 def island_densities(layout: Layout) -> Floats:
     """Pixels per meter for each island; zero for one that lacks either area."""
     texels = layout.islands.sums(np.abs(layout.signed_area))
     surface = layout.islands.sums(layout.geometry.triangle_area)
-    return np.sqrt(np.divide(texels, surface, out=np.zeros_like(texels), where=surface > 0))
+    return densities(texels, surface)
 
 
-def scaled_whole(layout: Layout, target: float) -> Layout:
-    """The layout at a density, scaled about the origin."""
+def scaled_whole(layout: Layout, factor: float, anchor: complex) -> Layout:
+    """The layout scaled about a point."""
     inside = layout.faces[layout.geometry.topology.corner_face]
-    return replace(layout, points=layout.points * np.where(inside, target / density(layout), 1))
+    return replace(
+        layout,
+        points=np.where(inside, layout.points * factor + anchor * (1 - factor), layout.points),
+    )
 
 
-def scaled_islands(layout: Layout, target: float) -> Layout:
-    """Each island at a density. The layout scales as a whole, then each island about its center."""
-    whole, own = target / density(layout), island_densities(layout)
+def scaled_islands(layout: Layout, target: float, whole: float, anchor: complex) -> Layout:
+    """The layout scaled by `whole` about a point, then each island to a density about its
+    center."""
+    own = island_densities(layout)
     factor = np.divide(target, own, out=np.full_like(own, whole), where=own > 0)
     low, high = layout.bounds()
-    return layout.moved(factor, (low + high) / 2 * (whole - factor))
+    return layout.moved(factor, (low + high) / 2 * (whole - factor) + anchor * (1 - whole))
 
 
 def near_origin(layout: Layout) -> Layout:

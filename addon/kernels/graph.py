@@ -53,6 +53,14 @@ def components(tail: Indices, head: Indices, count: int) -> tuple[Indices, int]:
     return _labels(adjacency(tail, head, count))
 
 
+def listed_components(first: Indices, neighbors: Indices) -> tuple[Indices, int]:
+    """`components` where node n links to `neighbors[first[n]:first[n + 1]]`."""
+    from scipy.sparse import csr_matrix
+
+    data = np.ones(len(neighbors)), neighbors.astype(np.int32), first.astype(np.int32)
+    return _labels(csr_matrix(data, shape=(len(first) - 1,) * 2))
+
+
 def regular_components(neighbors: Indices) -> tuple[Indices, int]:
     """`components` for (degree, n) neighbors, where a node that lacks one names itself."""
     return _labels(regular_adjacency(neighbors))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Flag, auto
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -16,13 +17,13 @@ from .arrays import (
     as_points,
     cross,
     group_bounds,
-    mix,
     mix_floats,
     order_by,
     renumber,
 )
 from .geometry import Geometry
-from .graph import components
+from .graph import listed_components
+from .neighbors import Neighbors
 from .topology import following, next_side
 
 LARGEST_TEXTURE = 65536
@@ -46,7 +47,7 @@ class Islands:
     faces: Mask
     triangle_island: Indices
     corner_island: Indices
-    outline: Indices  # (2, n) corners of border sides, island by island, the inside on the left
+    trace: Callable[[], Indices]  # gives the outline, which only some steps need
     boxed: bool = False  # each is already turned to its smallest box
 
     @classmethod
@@ -57,7 +58,12 @@ class Islands:
         corner_island[topology.side_corner] = island
         outline = outline.take(order_by(corner_island[outline[0]], count), axis=1)
         faces = corner_island[topology.face_start[:-1]] < count
-        return cls(count, faces, island, corner_island, outline)
+        return cls(count, faces, island, corner_island, lambda: outline)
+
+    @property
+    def outline(self) -> Indices:
+        """(2, n) corners of border sides, island by island, with the inside on the left."""
+        return self.trace()
 
     @cached_property
     def outline_island(self) -> Indices:
@@ -95,6 +101,25 @@ class Layout:
         return self.known or _find_islands(self)
 
     @cached_property
+    def wedge(self) -> Indices:
+        """For each corner, one that stands for all of `faces` at its vertex with its UV."""
+        topology = self.geometry.topology
+        vertex = Neighbors(self.geometry).place[topology.corner_vertex]
+        scale = _SAME_UV / np.array(self.size, float)
+        spot = as_points(np.rint(self.points.real * scale[0]), np.rint(self.points.imag * scale[1]))
+        corners = np.arange(len(vertex))
+        inside = self.faces[topology.corner_face]
+        # Most vertices have one UV, so only the corners that differ from one of theirs are sorted.
+        chosen = np.zeros(len(self.geometry.position), np.intp)
+        chosen[vertex[inside]] = corners[inside]
+        wedge = np.where(inside, chosen[vertex], corners)
+        others = np.flatnonzero(spot != spot[wedge])
+        key = mix_floats(np.stack([vertex[others], spot[others].real, spot[others].imag]))
+        _, first, label = np.unique(key, return_index=True, return_inverse=True)
+        wedge[others] = others[first][label]
+        return wedge
+
+    @cached_property
     def signed_area(self) -> Floats:
         """(triangles,) in square pixels; negative where mirrored."""
         a, b, c = self.points[self.geometry.topology.side_corner]
@@ -102,8 +127,8 @@ class Layout:
 
     def bounds(self) -> tuple[Points, Points]:
         """The lower left and upper right corner of each island."""
-        islands = self.islands
-        return group_bounds(islands.outline_island, self.points[islands.outline[0]], islands.count)
+        low, high = group_bounds(self.islands.corner_island, self.points, self.islands.count + 1)
+        return low[:-1], high[:-1]
 
     def moved(self, factor: Points, shift: Points, boxed: bool = False) -> Layout:
         """Each island turned and scaled by a complex factor, then shifted. See `Islands.boxed`."""
@@ -146,20 +171,21 @@ def to_pixels(uv: Floats, size: tuple[int, int]) -> Points:
 
 def _find_islands(layout: Layout) -> Islands:
     """Faces belong together where they share a point both in space and in the map."""
-    geometry, topology = layout.geometry, layout.geometry.topology
-    rounded = np.round(layout.uv() * _SAME_UV).astype(np.int64)
-    spot = mix(mix(mix_floats(geometry.position.T)[topology.corner_vertex] + mix(rounded[:, 0]))
-               ^ rounded[:, 1].view(np.uint64))  # fmt: skip
-    corners = np.flatnonzero(layout.faces[topology.corner_face])
-    corners = corners[np.argsort(spot[corners])]
-    same = np.flatnonzero(spot[corners[1:]] == spot[corners[:-1]])
+    topology = layout.geometry.topology
     face = topology.corner_face
-    part, parts = components(face[corners[same]], face[corners[same + 1]], topology.face_count)
-    inside, count = renumber(part[layout.faces], parts)
-    face_island = np.full(topology.face_count, count)
-    face_island[layout.faces] = inside
-    island = face_island[topology.triangle_face]
+    part, count = listed_components(topology.face_start, face[layout.wedge])
+    if not layout.faces.all():
+        inside, count = renumber(part[layout.faces], count)
+        part = np.full(topology.face_count, count)
+        part[layout.faces] = inside
+    island = part[topology.triangle_face]
+    return Islands(
+        count, layout.faces, island, part[face], cache(partial(_outline, layout, island, count))
+    )
 
+
+def _outline(layout: Layout, island: Indices, count: int) -> Indices:
+    geometry, topology, spot = layout.geometry, layout.geometry.topology, layout.wedge
     # Where a map folds over, the fold is part of the outline too.
     start, end = topology.side_corner, following(topology.side_corner)
     twin, mirrored = geometry.twin, layout.signed_area < 0
@@ -173,4 +199,4 @@ def _find_islands(layout: Layout) -> Islands:
     outline = np.stack(
         [np.where(mirrored, end, start)[outer], np.where(mirrored, start, end)[outer]]
     )
-    return Islands.of(geometry, island, count, outline)
+    return outline.take(order_by(np.broadcast_to(island, outer.shape)[outer], count), axis=1)

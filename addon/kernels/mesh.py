@@ -10,8 +10,9 @@ import numpy as np
 
 from ..errors import TexelStackError
 from .arrays import Array, Floats, Indices, Mask, cross3, unit3
-from .geometry import Geometry, normal_matrix, transformed
+from .geometry import Geometry, transformed
 from .outside import Found, Want
+from .projection import Faces
 from .topology import Topology
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 SEAM = "uv_seam"
 SHARP = "sharp_edge"
 MATERIAL = "material_index"
+FACE_SETS = ".sculpt_face_set"
 # What Blender does not hold as attributes, but a step may read as if it did.
 NORMAL, INSTANCE, INSTANCE_ORIGIN, SELECTED = (
     "texel_stack." + name for name in ("normal", "instance", "origin", "selected")
@@ -100,14 +102,16 @@ class Mesh:
             raise TexelStackError(f'There is no material "{name}" on this object')
         return np.array([slot == name for slot in self.materials])[self.material_index()]
 
-    def face_normals(self) -> Floats:
-        """(3, faces) unit normals in the world."""
-        topology, point = self.topology, self.geometry.position.T.astype(float)
+    def in_space(self, world: bool) -> Faces:
+        """The faces in meters from the object's origin, along the world's axes or its own."""
+        topology, matrix = self.topology, self.linear if world else self.geometry.stretch
+        point = transformed(matrix, self.geometry.position)
         a, b, c = (point.take(vertex, axis=1) for vertex in topology.side_vertex)
         summed = np.stack(
             [np.bincount(topology.triangle_face, row) for row in cross3(b - a, c - a)]
         )
-        return unit3(transformed(normal_matrix(self.linear), summed.T))
+        normal = unit3(-summed if np.linalg.det(matrix) < 0 else summed)
+        return Faces(topology, point.take(topology.corner_vertex, axis=1), normal)
 
     def with_attribute(self, name: str, attribute: Attribute) -> Mesh:
         """The mesh with an attribute added or replaced."""

@@ -7,13 +7,14 @@ from .arrays import Floats, Indices
 
 
 class Want(NamedTuple):
-    """Something that a step depends on. The first three kinds are of its own object."""
+    """Something that a step depends on. The first four kinds are of its own object."""
 
-    kind: Literal["rotation", "location", "name", "object", "shape", "image"]
+    kind: Literal["rotation", "location", "name", "textures", "object", "shape", "image"]
     name: str = ""
 
 
 ROTATION, LOCATION, NAME = Want("rotation"), Want("location"), Want("name")
+TEXTURES = Want("textures")  # the size of the image of each material that has one
 
 
 class Found(NamedTuple):

@@ -73,11 +73,16 @@ class Topology:
         return self.corner_vertex[self.side_corner].astype(np.intp)
 
     @cached_property
-    def side_edge(self) -> Indices:
-        """The edge along each side, or -1 for a diagonal inside a face."""
+    def next_corner(self) -> Indices:
+        """The corner that follows each in its face."""
         after = np.arange(1, len(self.corner_vertex) + 1)
         after[self.face_start[1:] - 1] = self.face_start[:-1]
-        along = after[self.side_corner] == following(self.side_corner)
+        return after
+
+    @cached_property
+    def side_edge(self) -> Indices:
+        """The edge along each side, or -1 for a diagonal inside a face."""
+        along = self.next_corner[self.side_corner] == following(self.side_corner)
         return np.where(along, self.corner_edge[self.side_corner], -1).astype(np.intp)
 
     @cached_property

@@ -12,7 +12,7 @@ def schema() -> dict[str, Any]:
     steps = {
         key: _closed(
             {"type": {"const": key}, **{each.name: _described(each) for each in settings_of(kind)}},
-            description=kind.__doc__,
+            description=kind.description(),
             required=["type"],
         )
         for key, kind in STEPS.items()

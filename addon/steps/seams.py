@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..kernels.arrays import Mask, marked
+from ..kernels.arrays import Mask
 from ..kernels.cut.auto import auto_seams
-from ..kernels.cut.rules import bent_edges, border_edges
-from ..kernels.mesh import SEAM, SHARP, Active, Attribute, Cuts, Mesh, Read
+from ..kernels.cut.rules import bent_edges, border_edges, edges_around
+from ..kernels.mesh import ANY, SEAM, SHARP, Active, Attribute, Cuts, Mesh, Read
+from .edges import edges_of
 from .settings import setting
 from .step import Job, Step, numbers_on
 
@@ -57,22 +58,20 @@ class Seams(Step):
     )
     attribute: str = setting(
         "",
-        "Cut along edges where this attribute is true, or above one half",
-        label="Edge Attribute",
+        "Cut along an attribute on edges or a vertex group, where it is above one half, or "
+        "around an attribute on faces or a UV map's islands",
         lookup="attribute",
         advanced=True,
     )
 
     def reads(self, active: Active) -> Iterable[Read]:
-        """The named edge attributes."""
-        return [Read(name, "EDGE") for name in (self.attribute, self.avoid) if name]
+        """The named attributes."""
+        return [read for read in (Read(self.attribute, ANY), Read(self.avoid, "EDGE")) if read.name]
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Add this step's edges to those that earlier Seams steps chose."""
         faces, topology = self.faces(mesh), mesh.topology
-        within = marked(
-            topology.corner_edge[faces[topology.corner_face]], len(topology.edge_vertices)
-        )
+        within = edges_around(topology, faces)
         edges, stretch = self._chosen(mesh) & within, None
         if mesh.cuts and not mesh.cuts.used:
             edges, stretch = edges | mesh.cuts.edges, mesh.cuts.stretch
@@ -99,5 +98,5 @@ class Seams(Step):
             first_slot = np.array([mesh.materials.index(name) for name in mesh.materials])
             edges |= border_edges(mesh.geometry, first_slot[mesh.material_index()])
         if self.attribute:
-            edges |= numbers_on(mesh, self.attribute, "EDGE") > 0.5
+            edges |= edges_of(mesh, self.attribute, 0.5)
         return edges

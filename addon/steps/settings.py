@@ -9,10 +9,11 @@ from typing import Any, Literal
 
 from ..errors import RecipeError, suggestion
 
+Vector2 = tuple[float, float]
 Vector3 = tuple[float, float, float]
 Size = tuple[int, int]
 Pairs = tuple[tuple[str, Any], ...]  # a JSON object that can be hashed
-Lookup = Literal["material", "uv_map", "color", "attribute", "script", "text"]
+Lookup = Literal["material", "uv_map", "color", "output", "attribute", "script", "text"]
 
 _WORDS = {word.lower(): word for word in ("UV", "ID", "RGB", "to", "of")}
 LONGEST_NAME = 63  # bytes, as in Blender 4.5
@@ -30,7 +31,7 @@ class Setting:
     choices: dict[str, str] | None = None  # each with its description
     lookup: Lookup | None = None  # what a text names
     unit: Literal["density", "factor", "pixels"] | None = None
-    needs: str | None = None  # the switch that it depends on
+    needs: str | tuple[str, ...] = ()  # the switch that it depends on, or a choice and its values
     advanced: bool = False
 
     def checked(self, value: Any) -> Any:
@@ -51,6 +52,12 @@ class Setting:
                 if not isinstance(value, list | tuple) or len(value) != len(sample):
                     raise self._fault(f"a list of {len(sample)} numbers", value)
                 return tuple(self._number(item, type(sample[0])) for item in value)
+
+    def applies(self, others: Any) -> bool:
+        """Whether it has any effect, given something with the other settings as attributes."""
+        if isinstance(self.needs, str):
+            return bool(getattr(others, self.needs))
+        return not self.needs or getattr(others, self.needs[0]) in self.needs[1:]
 
     def to_data(self, value: Any) -> Any:
         """A value as JSON would parse it."""
@@ -75,7 +82,7 @@ class Setting:
         allowed = "\t\n\r" if self.lookup == "script" else ""
         if any((c < " " and c not in allowed) or 0xD800 <= ord(c) < 0xE000 for c in value):
             raise self._fault("text without control characters", value)
-        if self.lookup in ("uv_map", "color") and (
+        if self.lookup in ("uv_map", "color", "output") and (
             value.startswith(".") or len(value.encode()) > LONGEST_NAME
         ):
             raise self._fault(f"a name of at most {LONGEST_NAME} bytes with no leading dot", value)

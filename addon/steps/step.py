@@ -12,7 +12,7 @@ from ..kernels.arrays import Floats, Mask
 from ..kernels.density import areas
 from ..kernels.layout import LARGEST_TEXTURE, Layout, to_pixels
 from ..kernels.mesh import MOST_UV_MAPS, Active, Attribute, Mesh, Read
-from ..kernels.outside import Want
+from ..kernels.outside import TEXTURES, Want
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
 from .settings import Size, setting
@@ -45,6 +45,11 @@ class Step(ABC):
         lookup="material",
         advanced=True,
     )
+
+    @classmethod
+    def description(cls) -> str:
+        """Its docstring as a tooltip."""
+        return " ".join((cls.__doc__ or "").split()).rstrip(".")
 
     @abstractmethod
     def run(self, mesh: Mesh, job: Job) -> Mesh:
@@ -194,6 +199,19 @@ def layout_of(
         known = None
     traits = mesh.traits.get(name, np.zeros(len(faces), np.int8))
     return Layout(mesh.geometry, to_pixels(uv, size), size, faces, traits, known)
+
+
+def by_texture(mesh: Mesh, layout: Layout, from_image: bool) -> list[tuple[Size, Mask]]:
+    """A layout's faces by the size of their material's image, or else of the layout's texture."""
+    known = mesh.outside[TEXTURES].value if from_image else {}
+    sizes = [known.get(name, layout.size) for name in mesh.materials] or [layout.size]
+    if len(set(sizes)) == 1:
+        return [(sizes[0], layout.faces)] if layout.faces.any() else []
+    parts = (
+        (size, layout.faces & np.array([each == size for each in sizes])[mesh.material_index()])
+        for size in dict.fromkeys(sizes)
+    )
+    return [(size, faces) for size, faces in parts if faces.any()]
 
 
 def uv_maps(mesh: Mesh) -> set[str]:

@@ -321,5 +321,8 @@ def test_the_noise_in_bevels_uvs_leaves_no_tap(steps):
 def test_a_vertex_group_named_as_an_attribute_leaves_no_tap():
     obj = add("cube", uvs=True)
     obj.vertex_groups.new(name="Group").add([0, 1], 1, "REPLACE")
-    assert "per edge" in messages(stacked(obj, [{"type": "seams", "attribute": "Group"}]))
-    assert np.array_equal(shown(obj).uv, own(obj).uv)
+    assert "edge attribute" in messages(stacked(obj, [{"type": "seams", "avoid": "Other"}]))
+    assert "per edge" in messages(stacked(obj, [{"type": "seams", "avoid": "Group"}]))
+    shown(
+        stacked(obj, [{"type": "seams", "attribute": "Group"}, {"type": "unwrap"}])
+    ).assert_valid()

@@ -93,20 +93,20 @@ def panel():
     bpy.ops.ed.undo_push()
     region("UI").tag_redraw()
     yield from screenshot("collapsed")
-    yield from click(219, 162)
+    yield from click(219, 227)
     assert not bpy.context.object.texel_stack.steps[2].settings.enabled, "Pack's check box"
     assert scenes.shown(bpy.context.object).coverage != atlas.coverage
-    yield from click(243, 162)
+    yield from click(243, 227)
     assert steps() == ["seams", "unwrap"], "Pack's X"
     for _ in range(2):
         yield from key("Z", ctrl=True)
     assert np.array_equal(scenes.shown(bpy.context.object).uv, atlas.uv), "undo"
-    yield from click(100, 45)
+    yield from click(100, 110)
     yield from screenshot("add_step")
-    window().event_simulate("T", "PRESS", unicode="t", x=region("UI").x + 100, y=700)
+    window().event_simulate("U", "PRESS", unicode="u", x=region("UI").x + 100, y=640)
     yield
     yield
-    assert steps()[-1] == "texel_density", "the Add Step menu"
+    assert steps()[-1] == "unwrap", "the Add Step menu"
     bpy.context.object.texel_stack.steps[3].settings.material = "Brick"
     yield from screenshot("error")
 
@@ -239,10 +239,10 @@ def scripts():
     api.set_recipe(obj, {"steps": [scenes.color_step("k = slider(0.2); r = k")]})
     bpy.ops.ed.undo_push()
     yield from screenshot("line")
-    yield from click(130, 305)
+    yield from click(130, 372)
     yield from type_text(".4\n")
     assert scenes.shown_bytes(obj)[0, 0] == 102, "the slider"
-    yield from click(243, 240)
+    yield from click(243, 307)
     yield
     editor = next(area for area in window().screen.areas if area.type == "TEXT_EDITOR")
     x, y = editor.x + 200, editor.y + 200
@@ -275,6 +275,158 @@ def assert_decodes(source):
     assert np.allclose(
         found[0], np.c_[n % 27 / 27, n // 27 / 27, (2 * r + g) / 9, (g + 2 * b) / 9], atol=1e-4
     )
+
+
+def only_open(*labels):
+    """Python cannot open panels, so the others are taken away and these registered anew."""
+    from texel_stack.blender.ui import export, panel, tools
+
+    for each in (panel.StackPanel, *tools.CLASSES, export.ExportPanel):
+        if each.is_registered:
+            bpy.utils.unregister_class(each)
+        if each.bl_label in labels:
+            each.bl_options = set()
+            bpy.utils.register_class(each)
+
+
+def pixels(name):
+    """(height, width, 3) of the viewport's middle in a screenshot."""
+    image = bpy.data.images.load(str(Path(FOLDER, name + ".png")))
+    return np.reshape(image.pixels, (900, 1400, 4))[300:650, 380:800, :3]
+
+
+def previews():
+    from texel_stack.blender.preview import overlays
+
+    bpy.data.objects.remove(bpy.context.object)
+    obj = scenes.add("monkey", size=4)
+    obj.modifiers.new("Subdivision", "SUBSURF").levels = 2
+    steps = [
+        {"type": "project", "density": 200},
+        {"type": "color", "preset": "occlusion", "parameters": {"into": "r"}},
+    ]
+    api.set_recipe(obj, {"steps": steps})
+    view = viewport().spaces.active.region_3d
+    view.view_distance, view.view_rotation = 11, (0.76, 0.62, 0.12, 0.15)
+    yield from open_tab()
+    made, real = [], overlays.look
+    overlays.look = lambda *arguments: made.append(arguments[1]) or real(*arguments)
+    before = obj.data.attributes.keys(), len(obj.material_slots), len(bpy.data.materials)
+    modes = ["none", "checker", "density", "stretch", "islands", "seams", "channel"]
+    for mode in modes:
+        bpy.context.window_manager.texel_stack_preview.mode = mode
+        yield from screenshot(mode)
+        assert (
+            mode == "none"
+            or (np.abs(pixels(mode) - pixels("none")).max(axis=2) > 0.1).mean() > 0.02
+        ), mode
+    for _ in range(4):
+        yield from key("NUMPAD_4")
+    obj.location.z += 0.1
+    yield
+    obj.scale.x = 1.5
+    yield
+    assert made[:6] == modes[1:], "nothing is made again while the view orbits"
+    assert made[6:] == ["channel"] * 2, "a world projection follows the object"
+    assert (obj.data.attributes.keys(), len(obj.material_slots), len(bpy.data.materials)) == before
+
+
+def summary():
+    obj = bpy.context.object
+    scenes.stacked(obj, [{"type": "project", "shape": "planar"}])
+    yield from open_tab()
+    for _ in range(4):
+        yield
+    yield from screenshot("summary")
+    yield from click(238, 115)
+    yield
+    assert obj.mode == "EDIT", "the finding's button"
+    assert obj.data.total_face_sel == 4
+
+
+def density():
+    obj = bpy.context.object
+    only_open("Texel Density", "Select", "Seams", "Export")
+    yield from open_tab()
+    bpy.context.scene.texel_stack_density.density = 100
+    bpy.ops.ed.undo_push()
+    yield
+    yield from click(210, 168)
+    assert abs(scenes.own(obj).density() - 100) < 0.01, "Set"
+    yield from click(50, 168)
+    yield from screenshot("density")
+    assert abs(bpy.context.window_manager.texel_stack_measured.overall - 100) < 0.01, "Get"
+    yield from key("Z", ctrl=True)
+    assert abs(scenes.own(bpy.context.object).density() - 256) < 0.01, "undo"
+
+
+def uv_editor():
+    import bmesh
+
+    obj, settings = bpy.context.object, bpy.context.scene.tool_settings
+    settings.use_uv_select_sync = False
+    yield from key("TAB")
+    area = viewport()
+    area.ui_type = "UV"
+    area.spaces.active.show_region_ui = True
+    yield
+    yield
+    next(each for each in area.regions if each.type == "UI").active_panel_category = "Texel Stack"
+    with bpy.context.temp_override(area=area):
+        bpy.ops.uv.select_all(action="SELECT")
+        bpy.ops.texel_stack.get_density()
+        assert bpy.context.window_manager.texel_stack_measured.coverage == 6 / 16
+        bpy.ops.uv.select_all(action="DESELECT")
+        mesh = bmesh.from_edit_mesh(obj.data)
+        next(iter(mesh.faces)).material_index = 1
+        for name in "AB":
+            obj.data.materials.append(bpy.data.materials.new(name))
+        bmesh.update_edit_mesh(obj.data)
+        bpy.ops.texel_stack.select_by_material(material="A")
+        assert obj.data.total_face_sel == 6, "the mesh's selection stays"
+        bpy.ops.texel_stack.get_density()
+        assert bpy.context.window_manager.texel_stack_measured.coverage == 1 / 16
+        settings.use_uv_select_sync = True
+        bpy.ops.texel_stack.select_by_material(material="A")
+        assert obj.data.total_face_sel == 1
+    yield from screenshot("tools")
+    obj.modifiers.new("Subdivision", "SUBSURF").levels = 3
+    api.set_recipe(obj, "atlas")
+    yield from screenshot("layout")
+    red, _, blue = pixels("layout").transpose(2, 0, 1)
+    assert (blue > red + 0.1).mean() > 0.03, "the stack's edges, in Edit Mode"
+
+
+def exporting():
+    api.set_recipe(bpy.context.object, "tiling")
+    yield
+    with bpy.context.temp_override(window=window(), area=viewport()):
+        bpy.ops.texel_stack.export_glb(filepath=str(Path(FOLDER, "cube.glb")))
+        assert window().scene.name == "Scene"
+        bpy.ops.texel_stack.export_fbx("INVOKE_DEFAULT")
+    for _ in range(6):
+        yield
+    yield from screenshot("dialog")
+    browser = bpy.context.window_manager.windows[-1]
+    with bpy.context.temp_override(window=browser, area=browser.screen.areas[0]):
+        bpy.ops.file.execute()
+    for _ in range(4):
+        yield
+    assert Path(FOLDER, "cube.fbx").exists()
+
+
+def every_step():
+    from texel_stack.steps import STEPS
+
+    only_open("Stack")
+    yield from open_tab()
+    keys = [key for key in STEPS if key not in ("color", "uv_script")]
+    for first in range(0, len(keys), 2):
+        api.set_recipe(
+            bpy.context.object, {"steps": [{"type": key} for key in keys[first : first + 2]]}
+        )
+        yield
+        yield from screenshot(keys[first])
 
 
 def readme():

@@ -12,7 +12,23 @@ HERE = Path(__file__).parent
 
 @pytest.mark.parametrize(
     "scenario",
-    ["panel", "editing", "search", "idle", "render", "dragging", "best", "scripts", "readme"],
+    [
+        "panel",
+        "editing",
+        "search",
+        "idle",
+        "render",
+        "dragging",
+        "best",
+        "scripts",
+        "previews",
+        "summary",
+        "density",
+        "uv_editor",
+        "exporting",
+        "every_step",
+        "readme",
+    ],
 )
 def test_in_a_window(scenario, tmp_path):
     folder = HERE.parents[1] / "build" / "window" / scenario

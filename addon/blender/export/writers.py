@@ -11,6 +11,7 @@ from mathutils import Matrix
 from ...engines import ENGINES
 from ...errors import TexelStackError
 from ..files import cause_of
+from ..textures import image_nodes
 from .animation import moves
 from .scratch import Scratch
 from .space import bake_space
@@ -74,8 +75,7 @@ def _glb(scene: Any, path: Path, engine: str) -> None:
 
 def _images(objects: list[Any]) -> list[Any]:
     materials = {slot.material for obj in objects for slot in obj.material_slots if slot.material}
-    nodes = (node for each in materials if each.node_tree for node in each.node_tree.nodes)
-    return [node.image for node in nodes if node.type == "TEX_IMAGE" and node.image]
+    return [node.image for each in materials for node in image_nodes(each.node_tree)]
 
 
 def _run(name: str, **options: Any) -> None:

@@ -14,6 +14,11 @@ class Operator(bpy.types.Operator):
 
     bl_options = {"REGISTER", "UNDO"}
 
+    @property
+    def own(self) -> Any:
+        """Its properties, which type checkers cannot see."""
+        return self.properties
+
     def run(self, context: Any) -> None:
         """Do the work."""
         raise NotImplementedError

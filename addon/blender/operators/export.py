@@ -98,7 +98,7 @@ class _Export(Operator, ExportHelper):
                 layout.prop(self, name)
 
     def run(self, context: Any) -> None:
-        chosen: Any = self.properties
+        chosen = self.own
         if not chosen.filepath:
             raise TexelStackError("Choose a file to export to")
         path = Path(

@@ -4,59 +4,73 @@ from typing import Any
 
 import bpy
 
-from ...errors import TexelStackError
 from ...kernels.work import Work
 from ...steps import STEPS
 from ...steps.step import Step
 from ..edit import edit_meshes
+from ..modes import object_mode
 from ..properties import annotations, declare_for, read_step
+from ..selection import chosen_objects, has_own_selection
 from ..ui.settings import draw_settings
 from .lengthy import LengthyOperator
+from .tool import Tool
 
 
-class _OneShot(LengthyOperator):
+class OneShot(Tool, LengthyOperator):
+    """Runs one step on the chosen meshes, or on their selected faces."""
+
     step: type[Step]
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        cls.poll_message_set("Select a mesh")
-        return bool(_meshes(context))
+    fixed: dict[str, Any] = {}  # settings that the operator does not offer
 
     def draw(self, context: Any) -> None:
-        draw_settings(self.layout, self.step, self.properties, context.object, None)
+        """Adjust Last Operation."""
+        draw_settings(self.layout, self.step, self.properties, context.object, None, self.fixed)
 
     def invoke(self, context: Any, event: Any) -> Any:
+        """Blender's way in from a button or a menu."""
+        self.take_settings(context)
         lengthy = read_step(self.step, self.properties).lengthy and not bpy.app.background
         return self.start(context) if lengthy else self.execute(context)
 
     def work(self, context: Any) -> Work[None]:
-        objects = _meshes(context)
+        """Edit the meshes."""
+        objects = chosen_objects(context)
+        selection = has_own_selection(context) if context.mode == "EDIT_MESH" else None
         declare_for(self.step, self.properties, pointers=False)
-        step = read_step(self.step, self.properties)
-        failures = yield from edit_meshes(objects, step, selected_faces=context.mode == "EDIT_MESH")
-        message = "\n".join(f'"{obj.name}": {error}' for obj, error in failures.items())
-        if len(failures) == len(objects):
-            raise TexelStackError(message)
-        if failures:
-            self.report({"WARNING"}, message)
+        step = read_step(self.step, self.properties, self.fixed)
+        with object_mode():
+            failures = yield from edit_meshes(
+                objects, lambda obj: self.adapted(step, obj, selection), selection, self.widened
+            )
+        self.report_failures(failures, len({obj.data for obj in objects}))
+
+    def adapted(self, step: Any, obj: Any, selection: bool | None) -> Any:
+        """The step for one object."""
+        return step
+
+    def widened(self, step: Any, mesh: Any) -> Any:
+        """The mesh, with any more faces selected that the step should work on."""
+        return mesh
 
 
-def _meshes(context: Any) -> list[Any]:
-    objects = context.objects_in_mode if context.mode == "EDIT_MESH" else context.selected_objects
-    return [obj for obj in objects if obj.type == "MESH"]
+def operator_for(kind: type[Step], base: type[OneShot] = OneShot, **members: Any) -> type:
+    """The operator with a step's settings as its properties."""
+    own = {
+        name: each
+        for name, each in annotations(kind, in_stack=False).items()
+        if name not in members.get("fixed", ())
+    }
+    defaults = {
+        "bl_idname": "texel_stack." + kind.operator,
+        "bl_label": kind.label,
+        "bl_description": kind.description(),
+        "step": kind,
+        "__annotations__": own | members.pop("properties", {}),
+    }
+    return type(kind.__name__, (base,), defaults | members)
 
 
+# These two have more to them, in modules of their own.
 CLASSES = tuple(
-    type(
-        kind.__name__,
-        (_OneShot,),
-        {
-            "bl_idname": "texel_stack." + kind.operator,
-            "bl_label": kind.label,
-            "bl_description": (kind.__doc__ or "").rstrip("."),
-            "step": kind,
-            "__annotations__": annotations(kind, in_stack=False),
-        },
-    )
-    for kind in STEPS.values()
+    operator_for(kind) for key, kind in STEPS.items() if key not in ("texel_density", "mark_edges")
 )

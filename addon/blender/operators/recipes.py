@@ -11,9 +11,10 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ...saving import write_text
 from ...stack.recipe import PRESETS, Recipe
 from ...steps.settings import title
+from ..assets import LIBRARY, add_library
 from ..properties import read_recipe
 from ..upkeep import set_stack
-from .base import StackOperator
+from .base import Operator, StackOperator
 
 
 class UsePreset(StackOperator):
@@ -62,4 +63,17 @@ class SaveRecipe(StackOperator, ExportHelper):  # type: ignore[misc]
         write_text(Path(bpy.path.abspath(self.properties.filepath)), text + "\n")
 
 
-CLASSES = (UsePreset, LoadRecipe, SaveRecipe)
+class AddAssetLibrary(Operator):
+    """List the presets in the Asset Browser, to drag them onto objects"""
+
+    bl_idname = "texel_stack.add_asset_library"
+    bl_label = "Add Asset Library"
+    bl_options = {"REGISTER"}
+
+    def run(self, context: Any) -> None:
+        add_library()
+        context.preferences.is_dirty = True
+        self.report({"INFO"}, f'Added the asset library "{LIBRARY}"')
+
+
+CLASSES = (AddAssetLibrary, UsePreset, LoadRecipe, SaveRecipe)

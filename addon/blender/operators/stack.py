@@ -12,6 +12,7 @@ from ...steps.pack import Pack
 from ...steps.step import Step
 from .. import carrier
 from ..apply import apply
+from ..preview.summary import summarize
 from ..properties import append_step, read_recipe, stack_of
 from ..upkeep import check_editable, remove_stack, set_stack, steps_changed
 from .base import StackOperator
@@ -29,7 +30,7 @@ class AddStep(StackOperator):
     type: props.EnumProperty(
         name="Step",
         items=[
-            (key, kind.label, (kind.__doc__ or "").rstrip("."), kind.icon, number)
+            (key, kind.label, kind.description(), kind.icon, number)
             for number, (key, kind) in enumerate(STEPS.items())
         ],
     )
@@ -176,6 +177,18 @@ class ShareAtlas(StackOperator):
         set_stack(obj, replace(recipe, steps=steps))
 
 
+class Summarize(StackOperator):
+    """Measure and check the UVs. On a mesh this large, that waits for a click"""
+
+    bl_idname = "texel_stack.summarize"
+    bl_label = "Check Layout"
+    bl_options = {"INTERNAL"}
+    needs_stack = False
+
+    def run(self, context: Any) -> None:
+        summarize(always=True)
+
+
 def _give(active: Any, objects: Any, recipe: Recipe) -> None:
     others = [obj for obj in objects if obj != active and obj.type in carrier.OBJECT_TYPES]
     if not others:
@@ -206,4 +219,5 @@ CLASSES = (
     Apply,
     CopyToSelected,
     ShareAtlas,
+    Summarize,
 )

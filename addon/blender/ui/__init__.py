@@ -1,5 +1,1 @@
 """Panels and menus. Drawing computes nothing."""
-
-from . import export, menus, panel
-
-CLASSES = (*menus.CLASSES, panel.StackPanel, export.ExportPanel)

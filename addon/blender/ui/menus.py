@@ -10,6 +10,12 @@ from ...steps.settings import title
 from ..carrier import OBJECT_TYPES
 from ..operators.export import FORMATS
 
+_TOOLS = (
+    ("get_density", "pick_density"),
+    ("select_by_density", "select_by_size", "select_by_fault", "select_by_material"),
+    ("seams_to_attribute", "attribute_to_seams", "uv_borders_to_sharp"),
+)
+
 
 class PresetMenu(bpy.types.Menu):
     """Give the object a Texel Stack"""
@@ -54,6 +60,10 @@ class ToolMenu(bpy.types.Menu):
         layout: Any = self.layout
         for kind in STEPS.values():
             layout.operator("texel_stack." + kind.operator, icon=kind.icon)
+        for group in _TOOLS:
+            layout.separator()
+            for name in group:
+                layout.operator("texel_stack." + name)
         layout.separator()
         layout.menu(StackMenu.bl_idname)
 

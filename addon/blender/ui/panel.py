@@ -2,15 +2,18 @@
 
 from typing import Any
 
+from ...stack.checks import Finding
 from ...stack.evaluate import Report
 from ...stack.recipe import PRESETS
 from ...steps import STEPS
 from ...steps.settings import title
 from .. import carrier
-from ..properties import has_stack, stack_of
+from ..operators.select import FAULTS
+from ..preview.summary import last_summary
+from ..properties import has_stack, in_users_unit, stack_of
 from ..upkeep import state_of
 from .settings import draw_settings
-from .widgets import SidebarPanel, paragraph
+from .widgets import SidebarPanel, figures, paragraph
 
 
 class StackPanel(SidebarPanel):
@@ -19,6 +22,14 @@ class StackPanel(SidebarPanel):
     bl_idname = "TEXEL_STACK_PT_stack"
     bl_label = "Stack"
 
+    def draw_header_preset(self, context: Any) -> None:
+        """The previews, within reach however long the stack is."""
+        layout: Any = self.layout
+        shown = context.window_manager.texel_stack_preview.mode != "none"
+        layout.popover(
+            "TEXEL_STACK_PT_Preview_VIEW_3D", text="", icon="HIDE_OFF" if shown else "HIDE_ON"
+        )
+
     def draw(self, context: Any) -> None:
         """Blender's way in."""
         layout: Any = self.layout
@@ -26,6 +37,8 @@ class StackPanel(SidebarPanel):
         if obj is None or obj.type not in carrier.OBJECT_TYPES:
             paragraph(layout, "Select a mesh or a curve", "INFO")
             return
+        if has_stack(obj) and stack_of(obj).steps:
+            _draw_summary(layout, obj)
         row = layout.row(align=True)
         row.operator_menu_enum("texel_stack.add_step", "type", text="Add Step", icon="ADD")
         row.menu("TEXEL_STACK_MT_stack", text="", icon="DOWNARROW_HLT")
@@ -52,6 +65,41 @@ class StackPanel(SidebarPanel):
         )
         for index, (slot, report) in enumerate(zip(stack.steps, reports, strict=True)):
             _draw_step(layout, obj, index, slot, report)
+
+
+def _draw_summary(layout: Any, obj: Any) -> None:
+    fresh, summary = last_summary(obj)
+    box = layout.box()
+    box.active = fresh
+    if summary is None:
+        figures(box, dict.fromkeys(("Density", "Coverage", "Islands"), ""))
+        return
+    if summary.skipped:
+        box.operator("texel_stack.summarize", icon="VIEWZOOM")
+    for name, density, coverage, islands in summary.maps:
+        if len(summary.maps) > 1:
+            box.label(text=name, icon="GROUP_UVS", translate=False)
+        figures(
+            box,
+            {
+                "Density": in_users_unit(density),
+                "Coverage": f"{coverage:.0%}",
+                "Islands": f"{islands:,}",
+            },
+        )
+        for finding in (each for each in summary.findings if each.uv_map == name):
+            _draw_finding(box, finding)
+    for finding in summary.findings:
+        if finding.uv_map not in (each.name for each in summary.maps):
+            _draw_finding(box, finding)
+
+
+def _draw_finding(layout: Any, finding: Finding) -> None:
+    row = layout.row()
+    paragraph(row, finding.message, "ERROR", narrower=45)
+    if finding.kind in FAULTS:
+        button = row.operator("texel_stack.select_by_fault", text="", icon="RESTRICT_SELECT_OFF")
+        button.fault, button.uv_map, button.islands = finding.kind, finding.uv_map, False
 
 
 def _draw_place(layout: Any, obj: Any, in_place: bool) -> None:

@@ -11,25 +11,38 @@ from .. import parameters
 from ..properties import SHOWN, read_step
 
 _DRAWN_APART = ("enabled", "preset", "script", "text", "parameters")
-_LISTS = {"uv_map": "uv_layers", "color": "color_attributes", "attribute": "attributes"}
+_LISTS = {
+    "uv_map": "uv_layers",
+    "color": "color_attributes",
+    "attribute": "attributes",
+    "output": "attributes",
+}
 
 
-def draw_settings(layout: Any, kind: type[Step], holder: Any, obj: Any, index: int | None) -> None:
+def draw_settings(
+    layout: Any,
+    kind: type[Step],
+    holder: Any,
+    obj: Any,
+    index: int | None,
+    fixed: dict[str, Any] | None = None,
+) -> None:
     """Draw the main settings, and the others in a panel that starts closed.
 
     `index` is the step's place in the stack, or None for an operator.
     """
+    step = read_step(kind, holder, fixed)
     shown = [
         each
         for each in settings_of(kind)
-        if each.name not in _DRAWN_APART and (not each.needs or getattr(holder, each.needs))
+        if each.name not in _DRAWN_APART and hasattr(holder, each.name) and each.applies(step)
     ]
     column = layout.column()
     for each in shown:
         if not each.advanced:
-            _draw(column, each, holder, obj)
+            draw_setting(column, each, holder, obj)
     if issubclass(kind, ScriptStep):
-        _draw_script(column, read_step(kind, holder), holder, index)
+        _draw_script(column, step, holder, index)
     header, body = layout.panel(f"texel_stack.{kind.type}.{index}.more", default_closed=True)
     in_use = sum(_is_changed(each, holder) for each in shown if each.advanced)
     header.label(text=f"More ({in_use} set)" if in_use else "More")
@@ -37,7 +50,7 @@ def draw_settings(layout: Any, kind: type[Step], holder: Any, obj: Any, index: i
         column = body.column()
         for each in shown:
             if each.advanced:
-                _draw(column, each, holder, obj)
+                draw_setting(column, each, holder, obj)
 
 
 def _draw_script(layout: Any, step: Any, holder: Any, index: int | None) -> None:
@@ -59,7 +72,7 @@ def _draw_script(layout: Any, step: Any, holder: Any, index: int | None) -> None
             layout.operator_menu_enum("texel_stack.copy_decoder", "language", icon="COPYDOWN")
 
 
-def _draw(layout: Any, each: Setting, holder: Any, obj: Any) -> None:
+def draw_setting(layout: Any, each: Setting, holder: Any, obj: Any) -> None:
     """Labels go above wide fields, since the sidebar is too narrow to have them beside."""
     if isinstance(each.default, bool | int | float) and each.unit != "density":
         layout.prop(holder, each.name)
@@ -71,7 +84,8 @@ def _draw(layout: Any, each: Setting, holder: Any, obj: Any) -> None:
         row.prop(holder, each.name + SHOWN, text="")
         row.prop(bpy.context.scene, "texel_stack_density_unit", text="")
     elif each.choices:
-        row.prop(holder, each.name, expand=True)
+        fits = len("".join(each.choices)) + 3 * len(each.choices) <= 27
+        row.prop(holder, each.name, **({"expand": True} if fits else {"text": ""}))
     elif each.lookup and (names := _names(each, obj)):
         # Nodes can make materials and attributes that no list here knows of.
         row.prop_search(holder, each.name, *names, text="", results_are_suggestions=True)

@@ -4,7 +4,9 @@ import numpy as np
 
 from ..arrays import Array, Mask, marked
 from ..geometry import Geometry
+from ..layout import Layout
 from ..surface import Surface
+from ..topology import Topology, following
 
 
 def bent_edges(geometry: Geometry, angle: float) -> Mask:
@@ -26,3 +28,18 @@ def border_edges(geometry: Geometry, face_value: Array) -> Mask:
     value = face_value[topology.triangle_face]
     differs = (twin >= 0) & (value != value[twin % len(value)])
     return marked(topology.side_edge[differs], len(topology.edge_vertices))
+
+
+def uv_border_edges(layout: Layout, rims: bool = False) -> Mask:
+    """(edges,) those whose faces part in the map and, with `rims`, those that have just one."""
+    topology, twin = layout.geometry.topology, layout.geometry.twin
+    start = layout.wedge[topology.side_corner]
+    end = following(start)
+    parted = (start != end.ravel()[twin]) | (end != start.ravel()[twin])
+    edges = topology.side_edge[np.where(twin < 0, rims, parted)]
+    return marked(edges[edges >= 0], len(topology.edge_vertices))
+
+
+def edges_around(topology: Topology, faces: Mask) -> Mask:
+    """(edges,) those of some faces."""
+    return marked(topology.corner_edge[faces[topology.corner_face]], len(topology.edge_vertices))

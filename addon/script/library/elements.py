@@ -115,7 +115,7 @@ def face_normal(scope: Scope) -> Vector:
 
     r = face_normal.z > 0.7
     """
-    return vector(FACE, scope.mesh.face_normals())
+    return vector(FACE, scope.mesh.in_space(True).normal)
 
 
 @entry(cost=10)

@@ -7,7 +7,9 @@ import numpy as np
 
 from ...errors import TexelStackError
 from ...kernels import exposure
-from ...kernels.arrays import TINY, Floats, digest
+from ...kernels.arrays import Floats, digest
+from ...kernels.audit import Audit
+from ...kernels.density import densities
 from ...kernels.exposure import Probes, Triangles
 from ...kernels.mesh import NORMAL, Read
 from ...kernels.outside import LOCATION
@@ -97,10 +99,8 @@ def texel_density(scope: Scope) -> Vector:
 
     r = texel_density / 1024
     """
-    layout, face = scope.layout(), scope.mesh.topology.triangle_face
-    texels = np.bincount(face, np.abs(layout.signed_area))
-    surface = np.bincount(face, layout.geometry.triangle_area)
-    return vector(FACE, np.where(surface > 0, np.sqrt(texels / (surface + TINY)), 0))
+    audit = Audit(scope.layout())
+    return vector(FACE, densities(audit.face_texels, audit.face_surface))
 
 
 def _cast(

@@ -1,0 +1,1 @@
+"""Showing results without touching the scene: overlays, and the panel's summary."""

@@ -1,0 +1,30 @@
+"""The Radial step."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..kernels.arrays import as_points
+from ..kernels.layout import Trait
+from ..kernels.mesh import Mesh
+from ..kernels.radial import onto_discs
+from .step import Job, UvStep
+
+
+@dataclass(frozen=True, kw_only=True)
+class Radial(UvStep):
+    """Map each disc, blob or cap onto the circle that fills the texture."""
+
+    type = operator = "radial"
+    label = "Radial"
+    icon = "MESH_CIRCLE"
+
+    def run(self, mesh: Mesh, job: Job) -> Mesh:
+        """Rim vertices keep their angles, so the texture is not squeezed as the shape deforms."""
+        layout = self.layout(mesh, create=True)
+        disc, (width, height) = onto_discs(mesh.geometry, layout.faces), layout.size
+        points = as_points((1 + disc.real) * width / 2, (1 + disc.imag) * height / 2)
+        points = np.where(layout.faces[mesh.topology.corner_face], points, layout.points)
+        return self.written(
+            mesh, replace(layout, points=points, known=None).with_traits(Trait.ALIGNED, ~Trait(0))
+        )
