@@ -5,7 +5,7 @@ GODOT ?= godot
 VENV := .venv-$(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint build bench docs pictures test-blender test-window test-engine
+.PHONY: demo test lint build bench docs pictures examples test-blender test-window test-engine
 
 demo: $(VENV)/.test
 	$(BIN)/python scripts/demo.py build/demo
@@ -30,6 +30,9 @@ docs: $(VENV)/.test
 
 pictures: $(VENV)/.test
 	$(BIN)/python scripts/pictures.py docs/images/presets
+
+examples: $(VENV)/.test
+	$(BIN)/python scripts/examples.py build/examples docs/images/gallery
 
 # pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
 test-blender: build/site

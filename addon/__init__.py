@@ -1,4 +1,4 @@
-"""Texel Stack: a live, modifier-like stack for UVs.
+"""Texel Stack: a live, modifier-like stack for UVs and vertex colors.
 
 Importing this package imports neither bpy nor SciPy.
 """

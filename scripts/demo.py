@@ -9,6 +9,7 @@ from studio import added
 
 import texel_stack
 from texel_stack import api
+from texel_stack.batch.cli import run_command
 
 
 def wall() -> Any:
@@ -61,14 +62,16 @@ def build_scene() -> list[Any]:
 
 
 def main(folder: Path) -> None:
-    """Write the scene as .blend and as FBX."""
+    """Save the scene, and put it through the command line."""
     texel_stack.register()
     try:
-        api.export(build_scene(), folder / "demo.fbx")
+        build_scene()
+        folder.mkdir(parents=True, exist_ok=True)
         bpy.ops.wm.save_as_mainfile(filepath=str(folder / "demo.blend"))
     finally:
         texel_stack.unregister()
-    print(f"Exported {folder / 'demo.fbx'}. Open {folder / 'demo.blend'} to see its stacks.")
+    print(f"Open {folder / 'demo.blend'} to see its stacks. Exporting it:", flush=True)
+    sys.exit(run_command(["run", str(folder / "demo.blend"), "--out", str(folder)], "texel-stack"))
 
 
 if __name__ == "__main__":

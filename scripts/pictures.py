@@ -6,17 +6,11 @@ from typing import Any
 
 import bpy
 import numpy as np
-from studio import added, context, new_scene, ops, render
+from studio import added, color, context, new_scene, ops, render, unlit
 
 import texel_stack
 from texel_stack import api
 from texel_stack.steps.scripted import preset_scripts
-
-
-def color(script: str) -> dict[str, Any]:
-    """A Color step."""
-    return {"type": "color", "script": script}
-
 
 RAINBOW = color("rgb = from_hsv((bounds.x * 0.8, 0.7, 0.4 + bounds.z * 0.6))")
 ALPHA = color("rgb = a")
@@ -95,16 +89,6 @@ rgb = ramp(perlin(position * 1.3), 0.35, moss, 0.5, grass, 0.65, sand)"""
     obj.data.from_pydata(points.reshape(-1, 3).tolist(), [], faces)
     context.collection.objects.link(obj)
     return obj
-
-
-def unlit(name: str) -> Any:
-    """A material that shows the vertex colors as they are."""
-    material: Any = bpy.data.materials.new(name)
-    material.use_nodes = True
-    tree = material.node_tree
-    source = tree.nodes.new("ShaderNodeVertexColor")
-    tree.links.new(source.outputs[0], tree.nodes["Material Output"].inputs[0])
-    return material
 
 
 def picture(kind: str, name: str, folder: Path) -> None:

@@ -5,13 +5,15 @@ import json
 import sys
 from pathlib import Path
 
+import texel_stack.limits
+from texel_stack.generators import GENERATORS
 from texel_stack.script.library import ENTRIES, SUBJECTS
 from texel_stack.script.parameters import KINDS
 from texel_stack.stack.recipe import PRESETS, Recipe
 from texel_stack.stack.schema import schema
 from texel_stack.steps import STEPS
 from texel_stack.steps.scripted import preset_scripts
-from texel_stack.steps.settings import Setting, settings_of, title
+from texel_stack.steps.settings import Setting, description_of, settings_of, title
 from texel_stack.steps.step import Step, UvStep
 
 HEAD = """# Step reference
@@ -27,6 +29,13 @@ FUNCTIONS_HEAD = """# Script reference
 
 The inputs and functions of [Color and UV scripts](colors.md). One whose arguments all have defaults
 needs no parentheses.
+"""
+LIMITS_HEAD = """# Limits
+
+<!-- Written by `make docs` from addon/limits.py. Edit that, not this file. -->
+
+Anything past one of these is refused with a message. The [step reference](steps.md) gives the
+range of each setting. Only memory limits the size of a mesh; see [Performance](performance.md).
 """
 PRESETS_HEAD = """# Script presets
 
@@ -66,9 +75,16 @@ def steps() -> str:
     for kind in STEPS.values():
         parts.append(f"## {kind.label}\n")
         parts.append(
-            f"{kind.description()}. Type `{kind.type}`, operator `texel_stack.{kind.operator}`.\n"
+            f"{description_of(kind)}. Type `{kind.type}`, operator `texel_stack.{kind.operator}`.\n"
         )
         parts.append(table([each for each in settings_of(kind) if each not in uv]))
+    parts.append("## Generators\n")
+    for maker in GENERATORS:
+        parts.append(
+            f"### {maker.label}\n\n{description_of(maker)}. "
+            f"Operator `texel_stack.{maker.operator}`.\n"
+        )
+        parts.append(table(list(settings_of(maker))))
     presets = ["| Preset | Steps |", "|---|---|"]
     for name in PRESETS:
         steps = ", ".join(map(described, Recipe.load(name).steps))
@@ -113,7 +129,23 @@ def presets() -> str:
     return "\n".join(parts)
 
 
+def limits() -> str:
+    """The limits, from the comments beside them."""
+    rows = [LIMITS_HEAD, "| Of | At most | |", "|---|--:|---|"]
+    subject = ""
+    for line in inspect.getsource(texel_stack.limits).splitlines():
+        if line.startswith("# "):
+            subject = line[2:]
+        elif "  # " in line:
+            rows.append(
+                f"| {subject} | {getattr(texel_stack.limits, line.split()[0]):,} | "
+                f"{line.partition('  # ')[2]} |"
+            )
+    return "\n".join(rows) + "\n"
+
+
 PAGES = {
+    "limits.md": limits,
     "recipe.schema.json": lambda: json.dumps(schema(), indent=2) + "\n",
     "steps.md": steps,
     "functions.md": functions,

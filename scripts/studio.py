@@ -6,6 +6,8 @@ from typing import Any
 import bpy
 from mathutils import Vector
 
+from texel_stack.blender.materials import new_material
+
 ops: Any = bpy.ops
 context: Any = bpy.context
 
@@ -27,6 +29,24 @@ def added(name: str, primitive: str, **options: Any) -> Any:
     getattr(ops.mesh, f"primitive_{primitive}_add")(**options)
     context.object.name = name
     return context.object
+
+
+def color(script: str) -> dict[str, Any]:
+    """A Color step."""
+    return {"type": "color", "script": script}
+
+
+def unlit(name: str) -> Any:
+    """A material that shows the vertex colors as they are."""
+
+    def build(nodes: Any) -> dict[str, Any]:
+        return {
+            "Base Color": (0, 0, 0, 1),
+            "Emission Color": nodes.node("ShaderNodeVertexColor")[0],
+            "Emission Strength": 1,
+        }
+
+    return new_material(name, build)
 
 
 def render(

@@ -9,11 +9,11 @@ from typing import Any
 
 import bpy
 
+from ..limits import LONGEST_CHAIN
 from . import context, deferred
 from .properties import may_look_around
 from .stacked import Stacked
 
-_LONGEST_CHAIN = 8
 _suspects: set[int] = set()  # by session_uid
 
 
@@ -35,7 +35,7 @@ def _take_suspects() -> list[Any]:
 
 def settle() -> None:
     """Update until no stack is left behind. Not for use in a depsgraph handler."""
-    for _ in range(_LONGEST_CHAIN):
+    for _ in range(LONGEST_CHAIN):
         depsgraph = context.view_layer().depsgraph
         behind = [
             obj

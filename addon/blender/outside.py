@@ -14,11 +14,11 @@ from ..kernels.color import COLOR_KINDS, to_srgb
 from ..kernels.geometry import transformed
 from ..kernels.mesh import Attribute
 from ..kernels.outside import Found, Placement, Shape, Want
+from ..limits import LARGEST_IMAGE
 from .buffers import active_names, read_source
 from .carrier import OBJECT_TYPES, block_of
 from .textures import texture_sizes
 
-LARGEST_IMAGE = 8192 * 8192  # pixels
 _REMEMBERED_PIXELS = 1 << 25  # over all images; the most recent one is always kept
 _images: OrderedDict[int, tuple[Any, Found]] = OrderedDict()
 

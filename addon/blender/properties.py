@@ -61,11 +61,7 @@ def read_recipe(obj: bpy.types.Object) -> Recipe:
 
 def read_step(kind: type[Step], holder: Any, fixed: dict[str, Any] | None = None) -> Step:
     """A step from a property group or an operator that has its settings, and from `fixed`."""
-    present = (each for each in settings_of(kind) if hasattr(holder, each.name))
-    step = kind(
-        **{each.name: _from_blender(each, getattr(holder, each.name)) for each in present}
-        | (fixed or {})
-    )
+    step = kind(**read_settings(kind, holder) | (fixed or {}))
     if not isinstance(step, ScriptStep):
         return step
     if step.preset != CUSTOM:
@@ -79,6 +75,12 @@ def read_step(kind: type[Step], holder: Any, fixed: dict[str, Any] | None = None
             holder.parameters, step.program.parameters if step.program else None
         ),
     )
+
+
+def read_settings(kind: type, holder: Any) -> dict[str, Any]:
+    """The values of those of a class's settings that a holder has."""
+    present = (each for each in settings_of(kind) if hasattr(holder, each.name))
+    return {each.name: _from_blender(each, getattr(holder, each.name)) for each in present}
 
 
 def declare_parameters(obj: bpy.types.Object) -> None:
@@ -124,12 +126,15 @@ def append_step(obj: bpy.types.Object, step: Step) -> None:
                 setattr(slot.settings, each.name, (0, 0) if value is None else value)
 
 
-def annotations(kind: type[Step], in_stack: bool) -> dict[str, Any]:
-    """Property definitions for a step's settings, in a stack or on its operator."""
+def annotations(kind: type, in_stack: bool, clamped: bool = True) -> dict[str, Any]:
+    """Property definitions for a class's settings, in a stack or on an operator.
+
+    Unless `clamped`, numbers past their limits can be given, so that they can be refused.
+    """
     defined = {}
     for each in settings_of(kind):
         if in_stack or each.name != "enabled":
-            defined[each.name] = _definition(each, in_stack)
+            defined[each.name] = _definition(each, in_stack, clamped)
         if each.unit == "density":
             defined[each.name + SHOWN] = _shown_density(each)
     return defined
@@ -141,12 +146,15 @@ def enum_items(choices: dict[str, str]) -> list[Any]:
     return [(key, title(key), text, zlib.crc32(key.encode()) >> 9) for key, text in choices.items()]
 
 
-def _definition(each: Setting, in_stack: bool) -> Any:
+def _definition(each: Setting, in_stack: bool, clamped: bool = True) -> Any:
     # No setting can be animated: a render would see other values than the handlers do.
     common: dict[str, Any] = {"name": each.label, "description": each.description, "options": set()}
     if in_stack:
         common["update"] = _changed
-    low, high = each.limits
+    _, high = each.limits
+    names = ("min", "max") if clamped else ("soft_min", "soft_max")
+    limits: dict[str, Any] = dict(zip(names, each.limits, strict=True))
+    whole: dict[str, Any] = {name: int(limit) for name, limit in limits.items()}
     match each.default:
         case bool():
             return props.BoolProperty(default=each.default, **common)
@@ -163,18 +171,18 @@ def _definition(each: Setting, in_stack: bool) -> Any:
         case ():
             return props.PointerProperty(type=parameters.TexelStackParameters, **common)
         case int():
-            return props.IntProperty(default=each.default, min=int(low), max=int(high), **common)
+            return props.IntProperty(default=each.default, **whole, **common)
         case float():
             common["subtype"] = _SUBTYPES.get(each.unit or "", "NONE")
-            return props.FloatProperty(default=each.default, min=low, max=high, step=100, **common)
+            return props.FloatProperty(default=each.default, step=_step(each), **limits, **common)
         case (float(), *_):
             size = len(each.default)
             return props.FloatVectorProperty(
-                size=size, default=each.default, min=low, max=high, subtype="XYZ", **common
+                size=size, default=each.default, subtype="XYZ", **limits, **common
             )
-        case (int(), int()):
+        case (int(), *_):
             return props.IntVectorProperty(
-                size=2, default=each.default, min=int(low), max=int(high), **common
+                size=len(each.default), default=each.default, **whole, **common
             )
     if each.default is None and in_stack:
         common["description"] += ". Zero uses the stack's"
@@ -183,6 +191,11 @@ def _definition(each: Setting, in_stack: bool) -> Any:
     return props.IntVectorProperty(
         size=2, default=DEFAULT_TEXTURE_SIZE, min=1, max=int(high), **common
     )
+
+
+def _step(each: Setting) -> int:
+    """Hundredths for a click on an arrow."""
+    return 100 if each.unit in ("density", "pixels") or each.limits[1] in (180, 360) else 10
 
 
 def in_users_unit(density: float) -> str:

@@ -5,13 +5,24 @@ from typing import Any
 import bpy
 
 from . import live, properties
-from .operators import density, edges, export, lengthy, one_shot, recipes, scripts, select, stack
+from .operators import (
+    density,
+    edges,
+    export,
+    generate,
+    lengthy,
+    one_shot,
+    recipes,
+    scripts,
+    select,
+    stack,
+)
 from .preview import overlays
 from .ui import export as export_panel
 from .ui import menus, panel, preferences, tools
 from .upkeep import steps_changed
 
-_OPERATORS = (stack, recipes, scripts, one_shot, density, edges, select, lengthy, export)
+_OPERATORS = (stack, recipes, scripts, one_shot, density, edges, select, lengthy, export, generate)
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
     overlays.TexelStackPreview,

@@ -26,7 +26,6 @@ from .graph import listed_components
 from .neighbors import Neighbors
 from .topology import following, next_side
 
-LARGEST_TEXTURE = 65536
 _SAME_UV = 2.0**16  # UVs of one vertex that round alike at this scale are one point
 
 

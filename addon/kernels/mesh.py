@@ -26,7 +26,6 @@ FACE_SETS = ".sculpt_face_set"
 NORMAL, INSTANCE, INSTANCE_ORIGIN, SELECTED = (
     "texel_stack." + name for name in ("normal", "instance", "origin", "selected")
 )
-MOST_UV_MAPS = 8
 ANY = "ANY"
 
 

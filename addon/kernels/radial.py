@@ -60,7 +60,9 @@ def onto_discs(geometry: Geometry, faces: Mask) -> Points:
     sector = np.where((sector < 0) | (part[start][sector] != part), last, sector)
     a, b = flat[start[sector]], flat[end[sector]]
     share = cross(flat, b - a) / (cross(a, b) + TINY)
-    return (unit(flat) * share)[place[topology.corner_vertex]]
+    # The rim's UV edge is a chord of the circle, and nothing may lie beyond it.
+    chord = cross(unit(a), unit(b)) / (cross(unit(flat), unit(b) - unit(a)) + TINY)
+    return (unit(flat) * share * chord)[place[topology.corner_vertex]]
 
 
 def _centers(flat: Points, vertex: Indices, valence: Indices, part: Indices, parts: int) -> Points:

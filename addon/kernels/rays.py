@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import TexelStackError
+from ..limits import MOST_PAIRS
 from .arrays import Floats, Indices, ranges, spread
 
 _PAIRS_AT_ONCE = 1 << 16
 _BINS = 1 << 14
 _DEEP = 12  # pairs for each ray and triangle, above which sorting by depth as well pays
-MOST_PAIRS = 300  # for each ray and triangle
 
 
 class Hits(NamedTuple):

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from ..errors import TexelStackError, suggestion
+from ..limits import LONGEST_NAME
 
-MOST_PARAMETERS = 32
 _LARGEST = 1e9
 
 # How each is declared, what it is, and an example.
@@ -77,8 +77,8 @@ def declared(
     """A parameter from the literal arguments of its declaration."""
     usage = KINDS[kind][0]
     try:
-        if len(name.encode()) > 63:
-            raise TexelStackError("The name of a parameter is at most 63 bytes long")
+        if len(name.encode()) > LONGEST_NAME:
+            raise TexelStackError(f"The name of a parameter is at most {LONGEST_NAME} bytes long")
         parameter = Parameter(name, kind, *_details(kind, arguments, named))
     except TypeError:
         raise TexelStackError(f"Declare it as `{usage}`") from None

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from ..errors import TexelStackError, suggestion
 from ..kernels.mesh import ANY, Read
 from ..kernels.outside import LOCATION, ROTATION, Want
+from ..limits import DEEPEST_NESTING, MOST_PARAMETERS, MOST_VARIABLES
 from .library import ENTRIES
 from .operators import OPERATORS
-from .parameters import KINDS, MOST_PARAMETERS, Parameter, declared
-from .source import DEEPEST_NESTING, Source, too_deep
+from .parameters import KINDS, Parameter, declared
+from .source import Source, too_deep
 from .table import NAMED, Entry, Given, role_of
 
-MOST_VARIABLES = 100
 COLOR, UV = "rgba", "uv"
 # The names of channels, each with the vector that it is a part of.
 CHANNELS = dict.fromkeys(("r", "g", "b", "a", "rgb", "rgba"), COLOR) | dict.fromkeys(

@@ -14,9 +14,8 @@ from ..kernels.layout import Layout
 from ..kernels.mesh import Mesh
 from ..kernels.neighbors import Neighbors
 from ..kernels.outside import Want
+from ..limits import MOST_WORK
 from .values import CONSTANT, CORNER, FACE, POINT, Field, common_domain, spread
-
-MOST_WORK = 10_000  # in passes over the mesh; an addition is one
 
 
 class Groups(NamedTuple):

@@ -8,9 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..errors import ScriptError, TexelStackError
-
-LONGEST_SCRIPT = 20_000  # characters
-DEEPEST_NESTING = 100
+from ..limits import DEEPEST_NESTING, LONGEST_SCRIPT
 
 _HINTS = {
     r"&&": "Use `and`",

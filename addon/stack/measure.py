@@ -10,8 +10,8 @@ from ..errors import TexelStackError
 from ..kernels.arrays import Floats, Mask
 from ..kernels.audit import Audit
 from ..kernels.density import densities
-from ..kernels.layout import LARGEST_TEXTURE
 from ..kernels.mesh import Mesh
+from ..limits import LARGEST_TEXTURE
 from ..steps.settings import Size
 from ..steps.step import by_texture, layout_of
 from ..steps.texel_density import TexelDensity

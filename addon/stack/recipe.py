@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import RecipeError, TexelStackError, suggestion
-from ..kernels.layout import LARGEST_TEXTURE
 from ..kernels.mesh import Active, Read
 from ..kernels.outside import Want
+from ..limits import LARGEST_RECIPE, LARGEST_TEXTURE, MOST_STEPS
 from ..steps import STEPS
 from ..steps.settings import Setting, Size, settings_of
 from ..steps.step import DEFAULT_TEXTURE_SIZE, Step, UvStep
 
 VERSION = 1
-MOST_STEPS = 100
-LARGEST_FILE = 1 << 20
 PRESETS = {path.stem: path for path in sorted(Path(__file__).parents[1].glob("presets/*.json"))}
 TEXTURE_SIZE = Setting(
     "texture_size",
@@ -58,8 +56,8 @@ class Recipe:
         """A preset by its name, or a JSON file. Raises RecipeError."""
         path = PRESETS.get(source, Path(source)) if isinstance(source, str) else source
         try:
-            if path.stat().st_size > LARGEST_FILE:
-                raise RecipeError(f"A recipe is at most {LARGEST_FILE >> 20} MB")
+            if path.stat().st_size > LARGEST_RECIPE:
+                raise RecipeError(f"A recipe is at most {LARGEST_RECIPE >> 20} MB")
             return cls.from_data(json.loads(path.read_bytes(), object_pairs_hook=_without_repeats))
         except FileNotFoundError:
             presets = ", ".join(PRESETS)

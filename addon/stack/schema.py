@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from ..limits import MOST_STEPS
 from ..steps import STEPS
-from ..steps.settings import Setting, settings_of
-from .recipe import MOST_STEPS, TEXTURE_SIZE, VERSION
+from ..steps.settings import Setting, description_of, settings_of
+from .recipe import TEXTURE_SIZE, VERSION
 
 
 def schema() -> dict[str, Any]:
@@ -12,7 +13,7 @@ def schema() -> dict[str, Any]:
     steps = {
         key: _closed(
             {"type": {"const": key}, **{each.name: _described(each) for each in settings_of(kind)}},
-            description=kind.description(),
+            description=description_of(kind),
             required=["type"],
         )
         for key, kind in STEPS.items()

@@ -8,15 +8,17 @@ from functools import cache
 from typing import Any, Literal
 
 from ..errors import RecipeError, suggestion
+from ..limits import LONGEST_NAME
 
 Vector2 = tuple[float, float]
 Vector3 = tuple[float, float, float]
 Size = tuple[int, int]
 Pairs = tuple[tuple[str, Any], ...]  # a JSON object that can be hashed
-Lookup = Literal["material", "uv_map", "color", "output", "attribute", "script", "text"]
+Lookup = Literal[
+    "material", "uv_map", "color", "output", "attribute", "script", "text", "image", "curve"
+]
 
 _WORDS = {word.lower(): word for word in ("UV", "ID", "RGB", "to", "of")}
-LONGEST_NAME = 63  # bytes, as in Blender 4.5
 
 
 @dataclass(frozen=True)
@@ -120,6 +122,11 @@ def settings_of(kind: type) -> tuple[Setting, ...]:
         Setting(each.name, each.default, **{"label": title(each.name), **each.metadata})
         for each in declared
     )
+
+
+def description_of(kind: type) -> str:
+    """A class's docstring as a tooltip."""
+    return " ".join((kind.__doc__ or "").split()).rstrip(".")
 
 
 def title(name: str) -> str:

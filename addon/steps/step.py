@@ -10,11 +10,12 @@ import numpy as np
 from ..errors import TexelStackError
 from ..kernels.arrays import Floats, Mask
 from ..kernels.density import areas
-from ..kernels.layout import LARGEST_TEXTURE, Layout, to_pixels
-from ..kernels.mesh import MOST_UV_MAPS, Active, Attribute, Mesh, Read
+from ..kernels.layout import Layout, to_pixels
+from ..kernels.mesh import Active, Attribute, Mesh, Read
 from ..kernels.outside import TEXTURES, Want
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
+from ..limits import LARGEST_TEXTURE, MOST_UV_MAPS
 from .settings import Size, setting
 
 DEFAULT_TEXTURE_SIZE = (2048, 2048)
@@ -45,11 +46,6 @@ class Step(ABC):
         lookup="material",
         advanced=True,
     )
-
-    @classmethod
-    def description(cls) -> str:
-        """Its docstring as a tooltip."""
-        return " ".join((cls.__doc__ or "").split()).rstrip(".")
 
     @abstractmethod
     def run(self, mesh: Mesh, job: Job) -> Mesh:

@@ -31,6 +31,7 @@ from scenes import (
 from texel_stack import api
 from texel_stack.blender.export import export as exporting
 from texel_stack.blender.export import writers
+from texel_stack.blender.materials import new_material
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -262,6 +263,11 @@ def test_the_active_colors_come_first_with_the_same_bytes_in_both_formats(path, 
     obj = from_faces(*shapes.split(shapes.dome(8)))
     for number in range(materials):
         paint(obj, f"M{number}", range(number * 20, 64))
+    if materials:  # It shows other colors, and no alpha.
+        obj.data.materials[1] = new_material(
+            "Other",
+            lambda nodes: {"Base Color": nodes.node("ShaderNodeVertexColor", layer_name="C")[0]},
+        )
     for name in "ABC":
         add_colors(obj, name, kind, "CORNER", 0.9)
     obj.data.color_attributes.active_color_name = "B"
@@ -270,7 +276,7 @@ def test_the_active_colors_come_first_with_the_same_bytes_in_both_formats(path, 
     found = np.concatenate(
         [np.reshape(mesh.colors[0], (mesh.num_vertices, -1)) for mesh in meshes]
     ) * np.float32(255)
-    assert (found == found[:, :1]).all() or np.ptp(found, axis=1).max() < 0.3
+    assert (found.shape[1], np.ptp(found, axis=1).max() < 0.3) == (4, True)
     assert (
         sorted(set(found[:, 0].astype(int)))
         == sorted(set(np.round(found[:, 0])))

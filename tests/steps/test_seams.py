@@ -71,10 +71,12 @@ def test_a_missing_name_is_an_error_that_names_it(key):
     assert '"Nowhere"' in messages(stacked(strip(), [{"type": "seams", key: "Nowhere"}]))
 
 
-def test_an_attribute_on_another_domain_is_an_error():
+def test_an_attribute_on_corners_is_an_error():
     obj = strip()
-    obj.data.attributes.new("Cut", "FLOAT", "FACE")
-    assert "per edge" in messages(stacked(obj, [{"type": "seams", "attribute": "Cut"}]))
+    obj.data.attributes.new("Cut", "FLOAT", "CORNER")
+    assert "for each edge, vertex or face" in messages(
+        stacked(obj, [{"type": "seams", "attribute": "Cut"}])
+    )
 
 
 def test_two_seams_steps_add_up():

@@ -132,7 +132,7 @@ def editing():
 
 def search():
     yield from key("F3")
-    yield from type_text("texel density")
+    yield from type_text("set texel density")
     yield from screenshot("search")
     yield from key("RET")
     assert abs(scenes.own(bpy.context.object).density() - 512) < 0.1
@@ -427,6 +427,25 @@ def every_step():
         )
         yield
         yield from screenshot(keys[first])
+
+
+def generators():
+    bpy.data.objects.remove(bpy.context.object)
+    viewport().spaces.active.shading.color_type = "TEXTURE"
+    viewport().spaces.active.region_3d.view_distance = 90
+    bpy.ops.ed.undo_push()
+    yield from key("F3")
+    yield from type_text("voxel terrain")
+    yield from key("RET")
+    yield from key("F9")
+    yield from screenshot("terrain")
+    yield from key("ESC")
+    before = len(bpy.context.object.data.polygons)
+    bpy.context.window_manager.operators[-1].properties.size = (4, 4, 1)
+    with bpy.context.temp_override(window=window(), area=viewport(), region=region("WINDOW")):
+        bpy.ops.ed.undo_redo()
+    yield
+    assert before > len(scenes.shown(bpy.context.object).uv) == 96, "Adjust Last Operation"
 
 
 def readme():

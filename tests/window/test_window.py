@@ -27,6 +27,7 @@ HERE = Path(__file__).parent
         "uv_editor",
         "exporting",
         "every_step",
+        "generators",
         "readme",
     ],
 )

@@ -105,8 +105,6 @@ def _expect_in_glb(mesh: Any) -> Facts:
     mesh.loop_triangles.foreach_get("loops", corners)
     maps = [found.values for name in mesh.uv_layers.keys() if (found := read_attribute(mesh, name))]
     colors = _corner_colors(mesh)
-    if colors is not None:
-        colors = np.floor(colors.clip(0, 1) * 65535 + 0.5) / 65535
     return {
         "faces": len(corners) // 3,
         "UV channels": [_checksum(each[:, 0], corners) for each in maps],
@@ -133,7 +131,7 @@ def _read_glb(path: Path) -> dict[str, Facts]:
         values = np.frombuffer(
             data, _GLTF_TYPES[accessor["componentType"]], accessor["count"] * width, start
         ).reshape(-1, width)
-        return values / np.iinfo(values.dtype).max if accessor.get("normalized") else values
+        return values
 
     found = {}
     for mesh in document.get("meshes", []):

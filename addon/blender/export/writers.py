@@ -1,5 +1,7 @@
 """Calling Blender's exporters on a staged scene."""
 
+import re
+import struct
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from mathutils import Matrix
 
 from ...engines import ENGINES
 from ...errors import TexelStackError
+from ..buffers import read_attribute, remove_attribute, write_attribute
 from ..files import cause_of
 from ..textures import image_nodes
 from .animation import moves
@@ -50,6 +53,8 @@ def _fbx(scene: Any, path: Path, engine: str) -> None:
 def _glb(scene: Any, path: Path, engine: str) -> None:
     """glTF fixes its axes and units, so it is the same for every engine."""
     meters = scene.unit_settings.scale_length  # The exporter takes units for meters.
+    for mesh in {obj.data for obj in scene.objects if obj.type == "MESH"}:
+        _disguise_colors(mesh)
     with Scratch() as scratch:
         if not bake_space(scene, Matrix(), meters) and meters != 1:
             root = scratch.object(None)
@@ -66,11 +71,32 @@ def _glb(scene: Any, path: Path, engine: str) -> None:
             filepath=str(path),
             export_format="GLB",
             use_active_scene=True,
-            export_vertex_color="ACTIVE",
+            export_vertex_color="NONE",
+            export_all_vertex_colors=False,
+            export_attributes=True,
             export_cameras=True,
             export_lights=True,
             export_current_frame=True,
         )
+    with path.open("r+b") as file:
+        file.seek(12)
+        text = file.read(struct.unpack("<I4x", file.read(8))[0])
+        file.seek(20)
+        file.write(re.sub(rb'(?<=[{,])"_(COLOR_\d+)":', rb'"\1" :', text))
+
+
+def _disguise_colors(mesh: Any) -> None:
+    """As custom attributes, which get their real names in the file.
+
+    As colors, the exporter would drop alpha or swap sets, by what each material makes of them.
+    """
+    colors = mesh.color_attributes
+    names = sorted(colors.keys(), key=lambda name: name != colors.active_color_name)
+    sets = [found for name in names if (found := read_attribute(mesh, name))]
+    for name in names:
+        remove_attribute(mesh, name)
+    for number, found in enumerate(sets):  # Some readers need them in order.
+        write_attribute(mesh, f"_COLOR_{number}", found)
 
 
 def _images(objects: list[Any]) -> list[Any]:

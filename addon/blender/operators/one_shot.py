@@ -6,6 +6,7 @@ import bpy
 
 from ...kernels.work import Work
 from ...steps import STEPS
+from ...steps.settings import description_of
 from ...steps.step import Step
 from ..edit import edit_meshes
 from ..modes import object_mode
@@ -63,7 +64,7 @@ def operator_for(kind: type[Step], base: type[OneShot] = OneShot, **members: Any
     defaults = {
         "bl_idname": "texel_stack." + kind.operator,
         "bl_label": kind.label,
-        "bl_description": kind.description(),
+        "bl_description": description_of(kind),
         "step": kind,
         "__annotations__": own | members.pop("properties", {}),
     }

@@ -6,9 +6,11 @@ from typing import Any
 from bpy import props
 
 from ...errors import TexelStackError
-from ...stack.recipe import MOST_STEPS, Recipe
+from ...limits import MOST_STEPS
+from ...stack.recipe import Recipe
 from ...steps import STEPS
 from ...steps.pack import Pack
+from ...steps.settings import description_of
 from ...steps.step import Step
 from .. import carrier
 from ..apply import apply
@@ -30,7 +32,7 @@ class AddStep(StackOperator):
     type: props.EnumProperty(
         name="Step",
         items=[
-            (key, kind.label, kind.description(), kind.icon, number)
+            (key, kind.label, description_of(kind), kind.icon, number)
             for number, (key, kind) in enumerate(STEPS.items())
         ],
     )

@@ -14,7 +14,7 @@ from ..review import review
 from . import cache
 from .overlays import redraw
 
-MOST_FACES = 150_000  # above this, checking would be felt after every edit
+_AT_ONCE = 150_000  # above this, checking would be felt after every edit
 
 
 class Figures(NamedTuple):
@@ -55,7 +55,7 @@ def summarize(always: bool = False) -> None:
 def _summary(obj: Any, depsgraph: Any, always: bool) -> Summary:
     try:
         with modified_mesh(obj, depsgraph) as data:
-            if len(data.polygons) > MOST_FACES and not always:
+            if len(data.polygons) > _AT_ONCE and not always:
                 return Summary([], [], skipped=True)
             found = review(obj, data, read_recipe(obj), Thresholds())
     except TexelStackError as fault:

@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ...generators import GENERATORS
 from ...stack.recipe import PRESETS
 from ...steps import STEPS
 from ...steps.settings import title
@@ -68,6 +69,24 @@ class ToolMenu(bpy.types.Menu):
         layout.menu(StackMenu.bl_idname)
 
 
+class AddMenu(bpy.types.Menu):
+    """Game meshes that come with their stack"""
+
+    bl_idname = "TEXEL_STACK_MT_add"
+    bl_label = "Texel Stack"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_REGION_WIN"
+        for kind in GENERATORS:
+            layout.operator("texel_stack." + kind.operator, text=kind.label, icon=kind.icon)
+
+
+def _add_entry(menu: Any, context: Any) -> None:
+    menu.layout.separator()
+    menu.layout.menu(AddMenu.bl_idname, icon="UV")
+
+
 def _tools_entry(menu: Any, context: Any) -> None:
     menu.layout.separator()
     menu.layout.menu(ToolMenu.bl_idname)
@@ -83,8 +102,9 @@ def _export_entry(menu: Any, context: Any) -> None:
         menu.layout.operator("texel_stack.export_" + suffix, text=f"{label} (Texel Stack)")
 
 
-CLASSES = (PresetMenu, StackMenu, ToolMenu)
+CLASSES = (PresetMenu, StackMenu, ToolMenu, AddMenu)
 _ENTRIES = (
+    ("VIEW3D_MT_mesh_add", _add_entry),
     ("VIEW3D_MT_object", _tools_entry),
     ("VIEW3D_MT_uv_map", _tools_entry),
     ("IMAGE_MT_uvs", _tools_entry),

@@ -11,6 +11,7 @@ from .. import parameters
 from ..properties import SHOWN, read_step
 
 _DRAWN_APART = ("enabled", "preset", "script", "text", "parameters")
+_IN_FILE = {"material": "materials", "image": "images", "curve": "objects"}
 _LISTS = {
     "uv_map": "uv_layers",
     "color": "color_attributes",
@@ -94,8 +95,8 @@ def draw_setting(layout: Any, each: Setting, holder: Any, obj: Any) -> None:
 
 
 def _names(each: Setting, obj: Any) -> tuple[Any, str] | None:
-    if each.lookup == "material":
-        return bpy.data, "materials"
+    if each.lookup in _IN_FILE:
+        return bpy.data, _IN_FILE[each.lookup]
     if obj is None or obj.type != "MESH":
         return None
     return obj.data, _LISTS[each.lookup or ""]

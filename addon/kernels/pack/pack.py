@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import TexelStackError
+from ...limits import LARGEST_TEXTURE, MOST_TILES
 from ..arrays import TINY, Floats, Indices, Points, as_points
 from ..density import areas
-from ..layout import LARGEST_TEXTURE, Layout, Trait
+from ..layout import Layout, Trait
 from ..work import Work, within
 from .cutter import cut_awkward
 from .orient import box_turns
@@ -17,7 +18,6 @@ from .search import EFFORTS, fewest_tiles, filling, largest_boxes, largest_shape
 from .shapes import Packing, Shapes, Sheet
 from .stacks import overlapping
 
-MOST_TILES = 100
 _TILES_ACROSS = 10  # as UDIM numbers them
 _CLEARLY = 1.015  # the gain in scale that is worth more seams
 
