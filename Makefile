@@ -5,7 +5,7 @@ GODOT ?= godot
 VENV := .venv-$(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint build bench docs pictures examples test-blender test-window test-engine
+.PHONY: demo test lint build bench docs pictures examples fuzz test-blender test-window test-engine
 
 demo: $(VENV)/.test
 	$(BIN)/python scripts/demo.py build/demo
@@ -24,6 +24,7 @@ build: $(VENV)/.test
 
 bench: $(VENV)/.test
 	$(BIN)/python scripts/bench.py
+	$(BIN)/python scripts/bench_all.py
 
 docs: $(VENV)/.test
 	$(BIN)/python scripts/reference.py docs
@@ -33,6 +34,10 @@ pictures: $(VENV)/.test
 
 examples: $(VENV)/.test
 	$(BIN)/python scripts/examples.py build/examples docs/images/gallery
+
+fuzz: $(VENV)/.fuzz
+	$(BIN)/python scripts/fuzz.py script -max_total_time=300 -artifact_prefix=build/
+	$(BIN)/python scripts/fuzz.py recipe -max_total_time=300 -artifact_prefix=build/
 
 # pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
 test-blender: build/site

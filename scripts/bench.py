@@ -6,17 +6,29 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import cycle, product
 from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import noise
 
 import texel_stack
 from texel_stack import api
+from texel_stack.generators.terrain import VoxelTerrain
 
 UNWRAP = [{"type": "seams", "auto": False}, {"type": "unwrap"}]
 FAST_PACK = {"type": "pack", "effort": "fast"}
+_CUBE = [
+    (
+        np.roll((side, 0, 0), axis).tolist(),
+        np.roll(
+            [(side > 0, *at) for at in ((0, 0), (1, 0), (1, 1), (0, 1))[::side]], axis, 1
+        ).tolist(),
+    )
+    for axis in range(3)
+    for side in (-1, 1)
+]
 ops: Any = bpy.ops
 context: Any = bpy.context
 
@@ -219,7 +231,76 @@ def export() -> None:
         )
 
 
-CASES = {case.__name__: case for case in (unwrap, scaling, live, crowd, colors, occlusion, export)}
+def tools() -> None:
+    """The density and seam tools on 100,000 triangles in 361 islands."""
+    stack_time(obj := terrain(100_000, 12), UNWRAP)
+    api.apply(obj)
+    own, densities = ops.texel_stack, cycle((100, 200))
+    actions = {
+        "get_density": own.get_density,
+        "set_density": lambda: own.set_density(density=next(densities)),
+        "set_density, per island": lambda: own.set_density(
+            density=next(densities), per_island=True
+        ),
+        "seams_to_attribute": own.seams_to_attribute,
+        "attribute_to_seams": own.attribute_to_seams,
+    }
+    for mode in ("OBJECT", "EDIT"):
+        ops.object.mode_set(mode=mode)
+        if mode == "EDIT":
+            ops.mesh.select_all(action="SELECT")
+            ops.uv.select_all(action="SELECT")
+            actions["Average Islands Scale"] = ops.uv.average_islands_scale
+        for name, action in actions.items():
+            print(
+                f"{name}, {mode.lower()} mode: "
+                f"{1000 * statistics.median(timed(action) for _ in range(9)):.1f} ms"
+            )
+
+
+def voxels() -> None:
+    """A terrain of 256 x 256 x 64 with its stack, beside a loop over its blocks."""
+
+    def loop() -> None:
+        heights = [
+            [int(32 + 40 * noise.fractal((x / 28, y / 28, 0), 1, 2, 3)) for y in range(256)]
+            for x in range(256)
+        ]
+        solid = {
+            (x, y, z)
+            for x in range(256)
+            for y in range(256)
+            for z in range(64)
+            if z < heights[x][y]
+        }
+        points, faces = dict[Any, int](), []
+        for x, y, z in solid:
+            for (i, j, k), corners in _CUBE:
+                if (x + i, y + j, z + k) not in solid:
+                    faces.append(
+                        [
+                            points.setdefault((x + a, y + b, z + c), len(points))
+                            for a, b, c in corners
+                        ]
+                    )
+        bpy.data.meshes.new("Loop").from_pydata(list(points), [], faces)
+
+    def whole() -> float:
+        ops.wm.read_homefile(use_empty=True)
+        return timed(partial(ops.texel_stack.add_voxel_terrain, size=(256, 256, 64)))
+
+    ours, theirs = statistics.median(whole() for _ in range(3)), timed(loop)
+    kernel = timed(partial(VoxelTerrain(size=(256, 256, 64)).make, None))
+    print(
+        f"voxels: {ours:.2f} s with the stack, {kernel:.3f} s for the faces; a loop's faces "
+        f"{theirs:.1f} s"
+    )
+
+
+CASES = {
+    case.__name__: case
+    for case in (unwrap, scaling, live, crowd, colors, occlusion, export, tools, voxels)
+}
 
 if __name__ == "__main__":
     texel_stack.register()

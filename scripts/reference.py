@@ -110,8 +110,7 @@ def functions() -> str:
         rows = ["| Name | Meaning | Example |", "|---|---|---|"]
         for entry in ENTRIES.values():
             if entry.function.__module__ == module.__name__:
-                meaning, example = inspect.cleandoc(entry.function.__doc__ or "").split("\n\n")
-                rows.append(f"| `{entry.usage}` | {' '.join(meaning.split())} | `{example}` |")
+                rows.append(f"| `{entry.usage}` | {entry.meaning} | `{entry.example}` |")
         parts.append("\n".join(rows) + "\n")
     rows = ["| Declaration | Gives | Example |", "|---|---|---|"]
     rows += ["| `{}` | {} | `{}` |".format(*each) for each in KINDS.values()]

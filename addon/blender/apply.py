@@ -15,6 +15,8 @@ from .refresh import teammates
 from .result import stored_results
 from .upkeep import check_editable, remove_stack, result_of, state_of
 
+Change = Callable[[], None]
+
 # Applying one of these would lose a rig, a simulation or sculpted levels.
 _PRECIOUS = {"ARMATURE", "CLOTH", "DYNAMIC_PAINT", "FLUID", "MULTIRES", "SOFT_BODY"}
 _INERT = {"COLLISION", "PARTICLE_SYSTEM"}  # change no mesh, and so can stay
@@ -38,12 +40,25 @@ def apply(obj: bpy.types.Object) -> None:
             overridden((each, "show_viewport", False) for each in below),
             evaluated(objects) as depsgraph,
         ):
-            changes = [_prepared(each, depsgraph) for each in objects if each.type == "MESH"]
+            changes = [
+                change
+                for each in objects
+                if each.type == "MESH"
+                for change in _prepared(each, depsgraph)
+            ]
             _convert([each for each in objects if each.type != "MESH"])
-        for change in changes:
-            change()
-        for each in objects:
-            remove_stack(each)
+        changes += [partial(remove_stack, each) for each in objects]
+        try:
+            _make(changes)
+        finally:  # After Ctrl+C, half an atlas would be packed anew over the other half.
+            _make(changes)
+
+
+def _make(changes: list[Change]) -> None:
+    """Each leaves the list when it is done."""
+    while changes:
+        changes[0]()
+        del changes[0]
 
 
 def _around(obj: Any) -> tuple[list[Any], list[Any]]:
@@ -54,36 +69,43 @@ def _around(obj: Any) -> tuple[list[Any], list[Any]]:
     ]
 
 
-def _prepared(obj: Any, depsgraph: Any) -> Callable[[], None]:
-    """The change to make to a mesh object, which cannot fail."""
+def _prepared(obj: Any, depsgraph: Any) -> list[Change]:
+    """The changes to make to a mesh object. None can fail, and each can be made twice."""
     state, above = state_of(obj), [each for each in _around(obj)[0] if each.type not in _INERT]
     if state.in_place:
-        return partial(in_place.forget, obj.data)
+        return [partial(in_place.forget, obj.data)]
     precious = [f'the modifier "{each.name}"' for each in above if each.type in _PRECIOUS]
     precious += ["its shape keys"] if obj.data.shape_keys else []
     if not precious:
         mesh = bpy.data.meshes.new_from_object(
             obj.evaluated_get(depsgraph), preserve_all_data_layers=True, depsgraph=depsgraph
         )
-        return partial(_replace_mesh, obj, mesh, above)
+        for key, value in obj.data.items():
+            mesh[key] = value
+        ensure_active(mesh)
+        return [
+            partial(_replace_mesh, obj, mesh, [each.name for each in above]),
+            partial(_take_over, mesh, obj.data.name),
+        ]
     seen = result_of(obj).data
     if not read_topology(obj.data).connects_like(read_topology(seen)):
         raise TexelStackError(
             f'The modifiers above the stack change the faces of "{obj.name}", and applying them '
             f"would lose {precious[0]}. Move the stack above them, then apply it"
         )
-    return partial(_write_results, obj, stored_results(result_of(obj), state))
+    return [partial(_write_results, obj, stored_results(result_of(obj), state))]
 
 
-def _replace_mesh(obj: Any, mesh: Any, applied: list[Any]) -> None:
-    old, name = obj.data, obj.data.name
-    for key, value in old.items():
-        mesh[key] = value
-    ensure_active(mesh)
+def _replace_mesh(obj: Any, mesh: Any, applied: list[str]) -> None:
     obj.data = mesh
-    for each in applied:
+    for each in [each for each in obj.modifiers if each.name in applied]:
         obj.modifiers.remove(each)
-    if not old.users:
+
+
+def _take_over(mesh: Any, name: str) -> None:
+    """The old mesh's name, if nothing else uses that one."""
+    old = bpy.data.meshes.get((name, None))  # type: ignore[call-overload]
+    if old and not old.users:
         bpy.data.meshes.remove(old)
     mesh.name = name
 

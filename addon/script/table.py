@@ -60,9 +60,14 @@ class Entry:
     needs: tuple[Want | Read, ...]
 
     @property
-    def is_input(self) -> bool:
-        """Whether it can go without arguments."""
-        return all(each.default is not each.empty for each in self.signature.parameters.values())
+    def meaning(self) -> str:
+        """What it gives, in a line."""
+        return " ".join((self.function.__doc__ or "").rpartition("\n\n")[0].split())
+
+    @property
+    def example(self) -> str:
+        """A Color script that uses it."""
+        return (self.function.__doc__ or "").rpartition("\n\n")[2].strip()
 
     @property
     def usage(self) -> str:

@@ -1,7 +1,6 @@
 """What the inputs and functions give."""
 
 import colorsys
-import inspect
 
 import bpy
 import numpy as np
@@ -62,7 +61,7 @@ def furnished():
 
 @pytest.mark.parametrize("name", ENTRIES)
 def test_the_example_in_the_reference_runs(furnished, name):
-    example = inspect.cleandoc(ENTRIES[name].function.__doc__).split("\n\n")[1]
+    example = ENTRIES[name].example
     assert name in example
     before = mesh_bytes(furnished.data)
     assert bpy.ops.texel_stack.color(script=example) == {"FINISHED"}

@@ -448,6 +448,15 @@ def generators():
     assert before > len(scenes.shown(bpy.context.object).uv) == 96, "Adjust Last Operation"
 
 
+def random_actions():
+    from walk import walk
+
+    bpy.context.window_manager.texel_stack_preview.mode = "checker"
+    yield from open_tab()
+    for seed in range(int(os.environ.get("WALKS", "1"))):
+        yield from walk(100 + seed, 100 if "WALKS" in os.environ else 40, Path(FOLDER))
+
+
 def readme():
     import demo
 

@@ -28,6 +28,7 @@ HERE = Path(__file__).parent
         "exporting",
         "every_step",
         "generators",
+        "random_actions",
         "readme",
     ],
 )
@@ -41,7 +42,7 @@ def test_in_a_window(scenario, tmp_path):
         "-s",
         "-screen 0 1400x900x24",
         "timeout",
-        "120",
+        "1200" if "WALKS" in os.environ else "120",
         os.environ["BLENDER"],
     ]
     command += [
