@@ -25,7 +25,7 @@ class ScriptError(TexelStackError):
 
 
 def suggestion(name: str, known: Iterable[str], quote: str = '"') -> str:
-    """A sentence that offers the nearest known name, or nothing if none is near."""
+    """The end of a sentence and another that offers the nearest known name, if one is near."""
     by_case = {each.casefold(): each for each in known}
     nearest = difflib.get_close_matches(name[:80].casefold(), by_case, 1)
-    return f" Did you mean {quote}{by_case[nearest[0]]}{quote}?" if nearest else ""
+    return f". Did you mean {quote}{by_case[nearest[0]]}{quote}?" if nearest else ""

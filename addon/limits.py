@@ -18,6 +18,7 @@ LONGEST_CHAIN = 8  # stacks that read one another in a row
 LONGEST_SCRIPT = 20_000  # characters in a script
 DEEPEST_NESTING = 100  # levels in an expression
 MOST_VARIABLES = 100  # variables in a script
+MOST_ARGUMENTS = 65  # arguments of a function, which gives `ramp` 32 stops
 MOST_PARAMETERS = 32  # parameters of a script
 MOST_WORK = 10_000  # passes over the mesh in a script, where `+` is 1 and `occlusion` 2,000
 MOST_PAIRS = 300  # faces to test for each ray, on average

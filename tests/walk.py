@@ -93,10 +93,8 @@ def walk(seed, count, folder):
         ops.object.mode_set(mode="OBJECT")
 
     def transform():
-        mark = bpy.data.objects["Mark"]
-        luck.choice([obj.location, obj.rotation_euler, obj.scale, mark.location])[
-            luck.randrange(3)
-        ] += 0.3
+        vectors = [obj.location, obj.rotation_euler, obj.scale, bpy.data.objects["Mark"].location]
+        luck.choice(vectors)[luck.randrange(3)] += 0.3
 
     def modify():
         if len(obj.modifiers) > 2:

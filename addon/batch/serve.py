@@ -21,9 +21,8 @@ def serve(answer: Path) -> None:
     if not enabled:
         register()
     bugs: list[BaseException] = []
-    sys.excepthook = lambda kind, fault, trace: bugs.append(
-        fault
-    )  # Blender only prints a handler's.
+    # Blender only prints what a handler raises.
+    sys.excepthook = lambda kind, fault, trace: bugs.append(fault)
     try:
         for line in sys.stdin:
             job, start = Job(**json.loads(line)), time.perf_counter()

@@ -104,7 +104,7 @@ def _replace_mesh(obj: Any, mesh: Any, applied: list[str]) -> None:
 
 def _take_over(mesh: Any, name: str) -> None:
     """The old mesh's name, if nothing else uses that one."""
-    old = bpy.data.meshes.get((name, None))  # type: ignore[call-overload]
+    old = bpy.data.meshes.get((name, None))
     if old and not old.users:
         bpy.data.meshes.remove(old)
     mesh.name = name

@@ -49,10 +49,17 @@ def prepare(obj: bpy.types.Object, modifier: Any, recipe: Recipe) -> bool:
     unfit = not can_serve(modifier.node_group, *_needs(recipe))
     if unfit:
         use_plan(modifier, _likely_plan(obj, recipe))
-    for number, want in enumerate(_links(recipe)):
-        block = block_of(want)
-        set_input(modifier, link_name(number), None if block == obj else block)
+    for name, block in _linked(obj, recipe).items():
+        set_input(modifier, name, block)
     return unfit
+
+
+def is_mislinked(obj: bpy.types.Object, recipe: Recipe) -> bool:
+    """Whether the carrier depends on other objects or images than the recipe names."""
+    modifier = find(obj)
+    if modifier is None or not can_serve(modifier.node_group, *_needs(recipe)):
+        return False
+    return any(get_input(modifier, name) != block for name, block in _linked(obj, recipe).items())
 
 
 def use_plan(modifier: Any, plan: Plan) -> None:
@@ -75,6 +82,13 @@ def block_of(want: Want) -> Any:
 
 def _links(recipe: Recipe) -> list[Want]:
     return [want for want in recipe.wants if want.name]
+
+
+def _linked(obj: bpy.types.Object, recipe: Recipe) -> dict[str, Any]:
+    blocks = map(block_of, _links(recipe))
+    return {
+        link_name(number): None if block == obj else block for number, block in enumerate(blocks)
+    }
 
 
 def _needs(recipe: Recipe) -> tuple[tuple[str, ...], tuple[str, ...]]:

@@ -30,7 +30,7 @@ GUARDED = {
 WATCHING, ARMED, OFF = (0, 0, 0), (1, 0, 0), (0, 1, 0)
 
 _PREFIX = "carrier "
-_REVISION = "2 "  # raise this when a group changes, and files get the new one as they open
+_REVISION = "3 "  # raise this when a group changes, and files get the new one as they open
 GATE = ".Texel Stack Gate"
 _STALE = "The mesh has changed. Enable the Texel Stack add-on to update it"
 _NOISE = 2e-5  # Bevel's UVs differ a little from one evaluation to the next
@@ -82,7 +82,11 @@ def is_carrier(modifier: Any) -> bool:
 
 def can_serve(tree: Any, captures: tuple[str, ...], links: tuple[str, ...]) -> bool:
     """Whether a carrier group was built by this version, and hands Python all that it needs."""
-    return group_key(tree).startswith(_PREFIX + _REVISION + json.dumps([captures, links])[:-1])
+    stamp, bracket, plan = group_key(tree).partition("[")
+    return stamp == _PREFIX + _REVISION and json.loads(bracket + plan)[:2] == [
+        [*captures],
+        [*links],
+    ]
 
 
 def carrier_group(plan: Plan) -> Any:
@@ -239,7 +243,9 @@ def _compare(nodes: Builder, domain: str) -> None:
     differs = nodes.distance(field, old)
     if domain == "CORNER":
         differs = nodes.node("ShaderNodeMath", {0: differs, 1: _NOISE}, operation="SUBTRACT")[0]
-    inputs = {"Geometry": mesh, "Selection": differs, "Attribute": differs}
+    # Curves and points beside the mesh have no copy to be compared with.
+    only_mesh = nodes.node("SeparateComponents", {0: mesh})["Mesh"]
+    inputs = {"Geometry": only_mesh, "Selection": differs, "Attribute": differs}
     found = nodes.node("AttributeStatistic", inputs, domain=domain)["Max"]
     nodes.output("Total", "Float", nodes.node("ShaderNodeMath", {0: before, 1: found})[0])
 

@@ -8,16 +8,16 @@ from typing import Any
 
 import bpy
 
-from . import chains, context, deferred, drafts, texts
+from . import carrier, chains, context, deferred, drafts, texts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
 from .outside import forget_images
-from .properties import has_stack, may_look_around
+from .properties import has_stack, may_look_around, read_recipe
 from .refresh import forget, refresh
 from .result import discard, is_result, save_state
 from .stacked import Stacked
 from .textures import any_resized
-from .upkeep import state_of, steps_changed, tend
+from .upkeep import steps_changed, tend
 
 _pauses: list[None] = []
 _known: dict[int, bool] = {}  # whether each object looked at so far has a stack, by session_uid
@@ -62,9 +62,9 @@ def _before_update(scene: bpy.types.Scene, _: Any = None) -> None:
         _known.clear()  # One was renamed, and could be any.
     if objects or meshes or regrouped:
         _tend_objects(objects, meshes)
-    if _changed(bpy.context.window_manager, (len(bpy.data.objects), len(bpy.data.images))):
-        for obj in _stacked():
-            if may_look_around(obj) and state_of(obj).error:  # What it misses may have come.
+    if _changed(bpy.context.window_manager, (bpy.data.objects.keys(), bpy.data.images.keys())):
+        for obj in _stacked():  # A name in a script may now mean something else.
+            if may_look_around(obj) and carrier.is_mislinked(obj, read_recipe(obj)):
                 steps_changed(obj)
 
 
@@ -115,6 +115,8 @@ def _refresh_updated(scene: bpy.types.Scene, depsgraph: Any, by_user: bool) -> N
                 due.append(block.original)
         elif isinstance(block, bpy.types.Material):
             everything |= _changed(block.original, block.name) | any_resized()
+        elif isinstance(block, bpy.types.Light):  # It changes no geometry, so no carrier runs.
+            everything |= _changed(block.original, (block.type, block.color[:]))
         elif isinstance(block, bpy.types.Image):
             forget_images(block.original)
             everything |= any_resized()

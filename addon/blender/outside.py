@@ -1,6 +1,7 @@
 """Finding what steps ask for from beyond their own mesh: other objects, and images."""
 
 import os
+import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -65,7 +66,7 @@ def image_pixels(image: Any) -> Found:
     origin = (
         (image.source, path, os.path.isfile(path) and os.path.getmtime(path)),
         (
-            image.packed_file and image.packed_file.size,
+            image.packed_file and zlib.crc32(image.packed_file.data),
             image.size[:],
             image.is_float,
             image.is_dirty,
@@ -97,7 +98,7 @@ def _named(want: Want, obj: Any, depsgraph: Any, pending: Pending) -> Found:
             ("image", bpy.data.images) if want.kind == "image" else ("object", bpy.data.objects)
         )
         raise TexelStackError(
-            f'There is no {noun} "{want.name}".{suggestion(want.name, known.keys())}'.rstrip(".")
+            f'There is no {noun} "{want.name}"{suggestion(want.name, known.keys())}'
         )
     if want.kind == "image":
         return image_pixels(block)
@@ -187,7 +188,6 @@ def _read_pixels(image: Any) -> Floats:
             [np.broadcast_to(pixels, (height, width, 3)), np.ones((height, width), "f")]
         )
     if image.is_float and image.colorspace_settings.name == "sRGB":
-        pixels[..., :3] = to_srgb(
-            pixels[..., :3]
-        )  # Blender decodes files of 16 bits as it loads them.
+        # Blender decodes files of 16 bits as it loads them.
+        pixels[..., :3] = to_srgb(pixels[..., :3])
     return pixels

@@ -176,9 +176,8 @@ class Stacked:
             and not data.uv_layers
             and bpy.app.version >= (5, 0)
         ):
-            data.attributes.remove(
-                data.attributes[data.uv_layers.new(name=maps[0]).name]
-            )  # The name stays.
+            # Removed as an attribute, a map leaves its name active.
+            data.attributes.remove(data.attributes[data.uv_layers.new(name=maps[0]).name])
 
     def _keep(self, source: Source) -> None:
         """Store the input in the result, if it is new."""

@@ -89,7 +89,7 @@ def with_defaults(parameters: dict[str, Parameter], chosen: dict[str, Any]) -> d
     """A checked value for every parameter."""
     for name in chosen.keys() - parameters.keys():
         raise TexelStackError(
-            f'The script has no parameter "{name:.80}".{suggestion(name, parameters)}'.rstrip(".")
+            f'The script has no parameter "{name:.80}"{suggestion(name, parameters)}'
         )
     return {name: each.checked(chosen.get(name, each.default)) for name, each in parameters.items()}
 

@@ -81,7 +81,7 @@ def compiled(text: str, output: str) -> Program:
 
 def unknown(name: str, known: Any) -> TexelStackError:
     """The fault for a name that is not among the known ones."""
-    return TexelStackError(f"There is no `{name:.40}`.{hint_for(name, known)}".rstrip("."))
+    return TexelStackError(f"There is no `{name:.40}`{hint_for(name, known)}")
 
 
 def hint_for(name: str, known: Any) -> str:
@@ -106,9 +106,7 @@ class _Checker:
             outputs = [name for name, whole in CHANNELS.items() if whole == program.output]
             hint = hint_for(program.unused[-1], outputs) if program.unused else ""
             with self.at(program.statements[-1]):
-                raise TexelStackError(
-                    f"The script assigns none of {', '.join(outputs)}.{hint}".rstrip(".")
-                )
+                raise TexelStackError(f"The script assigns none of {', '.join(outputs)}{hint}")
         return program
 
     def statement(self, node: ast.stmt) -> None:
@@ -187,7 +185,9 @@ class _Checker:
 
     def children(self, node: ast.expr) -> list[ast.expr]:
         match node:
-            case ast.Constant(str()):
+            case ast.Constant(str() as text):
+                if not text.isprintable():
+                    raise TexelStackError("This text holds a character that cannot be shown")
                 return []
             case ast.Constant(int() | float() as number):
                 if number > 1e300:

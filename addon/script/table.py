@@ -16,6 +16,7 @@ from ..errors import TexelStackError, suggestion
 from ..kernels.arrays import Floats
 from ..kernels.mesh import Read
 from ..kernels.outside import Placement, Shape, Want
+from ..limits import MOST_ARGUMENTS
 from .scope import Groups, Scope
 from .values import CONSTANT, Field, Value, Vector, numbers, scalar, vector, widened
 
@@ -90,10 +91,12 @@ class Entry:
     ) -> list[tuple[inspect.Parameter, Any]]:
         """Every argument in order, defaults included, each with its parameter."""
         parameters = self.signature.parameters
+        if len(positional) > MOST_ARGUMENTS:
+            raise TexelStackError(f"A function takes at most {MOST_ARGUMENTS} arguments")
         for name in named:
             if name not in parameters:
-                hint = suggestion(name, parameters, "`") or f" Use `{self.usage}`"
-                raise TexelStackError(f"`{self.name}` has no argument `{name:.40}`.{hint}")
+                hint = suggestion(name, parameters, "`") or f". Use `{self.usage}`"
+                raise TexelStackError(f"`{self.name}` has no argument `{name:.40}`{hint}")
         try:
             bound = self.signature.bind(*positional, **named)
         except TypeError as fault:
@@ -116,7 +119,7 @@ class Entry:
         if each := [place for place, role in enumerate(roles) if role == "each"]:
             width = max(len(values[place]) for place in each)
             components = zip(*(widened(values[place], width) for place in each), strict=True)
-            scope.spend(self.cost * width)
+            scope.spend((self.cost + len(each)) * width)
             return tuple(
                 self._run(
                     scope,

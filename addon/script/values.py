@@ -59,8 +59,8 @@ def scalar(value: Value) -> Field:
 def widened(value: Vector, width: int) -> Vector:
     """A vector of a width. One number stands for all."""
     if len(value) not in (1, width):
-        hint = f" Pick some, as in `.{_LETTERS[0][:width]}`" if len(value) > width else ""
-        raise TexelStackError(f"{len(value)} numbers do not fit {width}.{hint}".rstrip("."))
+        hint = f". Pick some, as in `.{_LETTERS[0][:width]}`" if len(value) > width else ""
+        raise TexelStackError(f"{len(value)} numbers do not fit {width}{hint}")
     return value * (width // len(value))
 
 

@@ -149,8 +149,8 @@ def only_known(names: Iterable[Any], known: Iterable[str], noun: str) -> None:
     known = list(known)
     for name in names:
         if name not in known:
-            hint = suggestion(str(name), known) or " Use one of " + ", ".join(known)
-            raise RecipeError(f'unknown {noun} "{name!s:.80}".{hint}')
+            hint = suggestion(str(name), known) or ". Use one of " + ", ".join(known)
+            raise RecipeError(f'unknown {noun} "{name!s:.80}"{hint}')
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

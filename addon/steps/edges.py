@@ -15,9 +15,7 @@ def edges_of(mesh: Mesh, name: str, threshold: float) -> Mask:
     found = mesh.attributes.get(name)
     if found is None:
         raise TexelStackError(
-            f'There is no attribute or vertex group "{name}".{suggestion(name, mesh.names)}'.rstrip(
-                "."
-            )
+            f'There is no attribute or vertex group "{name}"{suggestion(name, mesh.names)}'
         )
     if found.domain == "CORNER" and found.kind in ("FLOAT2", "FLOAT_VECTOR"):
         return uv_border_edges(layout_of(mesh, name, (1, 1)))

@@ -110,16 +110,11 @@ class ScriptStep(UvStep):
         if self.text and not self.source:
             job.notes.append(f'The Text block "{self.text}" is empty or missing')
         job.notes += [
-            f"`{name}` is never used.{hint_for(name, CHANNELS)}".rstrip(".")
-            for name in program.unused
+            f"`{name}` is never used{hint_for(name, CHANNELS)}" for name in program.unused
         ]
-        whole = replace(self, material=""), replace(mesh, selection=None)
-        scope = Scope(
-            mesh,
-            cache(lambda: whole[0].layout(whole[1])),
-            _LINES[self.quality],
-            job.cache.remembered,
-        )
+        unlimited, unselected = replace(self, material=""), replace(mesh, selection=None)
+        layout = cache(lambda: unlimited.layout(unselected))
+        scope = Scope(mesh, layout, _LINES[self.quality], job.cache.remembered)
         return run(
             program, self._values(), scope, cache(partial(self._channel, mesh)), self.corners(mesh)
         )
@@ -144,7 +139,10 @@ class ScriptStep(UvStep):
     def _channel(self, mesh: Mesh, whole: str, channel: int) -> Field:
         if whole == UV:
             return Field(
-                CORNER, np.array(corner_uv(mesh, self.map_name(mesh), False)[:, channel], float)
+                CORNER,
+                np.array(
+                    corner_uv(mesh, self.map_name(mesh), self.output == UV)[:, channel], float
+                ),
             )
         if found := self.colors(mesh):
             return Field(found.domain, shader_values(found, channel))

@@ -80,7 +80,7 @@ class Setting:
     def _text(self, value: str) -> str:
         if self.choices and value not in self.choices:
             fault = self._fault("one of " + ", ".join(self.choices), value)
-            raise RecipeError(f"{fault}.{suggestion(value, self.choices)}".rstrip("."))
+            raise RecipeError(f"{fault}{suggestion(value, self.choices)}")
         allowed = "\t\n\r" if self.lookup == "script" else ""
         if any((c < " " and c not in allowed) or 0xD800 <= ord(c) < 0xE000 for c in value):
             raise self._fault("text without control characters", value)

@@ -306,3 +306,51 @@ def test_copies_of_an_object_all_get_their_own_offset():
     for _ in range(40):
         bpy.ops.object.duplicate(linked=True)
     assert len({tuple(shown_bytes(obj)[0]) for obj in bpy.context.scene.objects}) == 41
+
+
+def test_painting_one_corner_of_a_mesh_with_shape_keys_changes_no_other():
+    obj = add("cube")
+    obj.shape_key_add()
+    colored(obj, "rgb *= 0.4")
+    obj.data.color_attributes[0].data[0].color_srgb = (0, 0, 0, 1)
+    obj.data.update_tag()
+    assert shown_bytes(obj)[:, 0].tolist() == [0] + [102] * 23
+
+
+@pytest.mark.parametrize(("kind", "domain"), KINDS[1:])
+def test_converting_the_colors_of_a_mesh_with_shape_keys_keeps_the_originals(kind, domain):
+    obj = add("cube")
+    obj.shape_key_add()
+    add_colors(obj, "Color", *KINDS[0], 0.8)
+    colored(obj, "rgba *= 0.5")
+    bpy.ops.geometry.color_attribute_convert(domain=domain, data_type=kind)
+    assert (shown_bytes(obj) == 102).all()
+    api.set_recipe(obj, None)
+    assert (shown_bytes(obj) == 204).all()
+
+
+def test_it_follows_a_lights_color():
+    bpy.ops.object.light_add()
+    light, obj = bpy.context.object.data, add("plane")
+    colored(obj, "rgb = light_color('Point')")
+    light.color = (1, 0, 0)
+    assert shown_bytes(obj)[0].tolist() == [255, 0, 0, 255]
+
+
+def test_a_name_follows_whichever_object_has_it():
+    old, new, obj = add("plane"), add("plane", location=(0, 0, 0.4)), add("cube")
+    colored(obj, "r = height_below('Plane')")
+    old.name, new.name = "Old", "Plane"
+    assert shown_bytes(obj)[0, 0] == 102
+    new.location.z = 0.8
+    assert shown_bytes(obj)[0, 0] == 204
+
+
+def test_an_image_that_is_packed_anew():
+    image, obj = add_image("Paint", np.full((2, 2, 4), 0.2)), add("plane", uvs=True)
+    image.pack()
+    colored(obj, "r = sample('Paint').r")
+    image.pixels[:] = [0.6] * 16
+    image.pack()
+    obj.update_tag()
+    assert shown_bytes(obj)[0, 0] == 153

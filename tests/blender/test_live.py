@@ -326,3 +326,10 @@ def test_a_vertex_group_named_as_an_attribute_leaves_no_tap():
     shown(
         stacked(obj, [{"type": "seams", "attribute": "Group"}, {"type": "unwrap"}])
     ).assert_valid()
+
+
+@pytest.mark.parametrize("kind", ["CurvePrimitiveCircle", "Points"])
+def test_curves_or_points_beside_the_mesh_leave_no_tap(kind):
+    obj = add("cube")
+    add_nodes(obj, lambda node, mesh: node("JoinGeometry", {0: [mesh, node(kind)[0]]})[0])
+    assert shown(stacked(obj)).density() == approx(300, rel=1e-4)

@@ -134,6 +134,8 @@ def test_conditions_are_decided_corner_by_corner():
         ("r = 1" + "+1" * 200, "nest at most"),
         ("r = 1\n" * 4000, "at most 20,000 characters"),
         (";".join(f"k{n} = 1" for n in range(101)), "at most 100 variables"),
+        ("r = min(u" + ",x" * 9000 + ")", "at most 65 arguments"),
+        ('r = "\\ud800"', "cannot be shown"),
         ("r = perlin(octaves=1e6)", "from 1 to 12"),
         ("r = blur(x, 1000)\n" * 9, "passes over the mesh"),
     ],

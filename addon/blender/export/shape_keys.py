@@ -55,10 +55,8 @@ def _through_modifiers(obj: Any, rest: Any, scratch: Scratch) -> Callable[[Float
         return lambda points, _: points
     probe, expected = scratch.own(obj.copy()), read_topology(rest)
     probe.property_unset("texel_stack")
-    probe.data, probe.hide_viewport = (
-        scratch.own(bpy.data.meshes.new_from_object(obj)),
-        False,
-    )  # It has no keys.
+    keyless = scratch.own(bpy.data.meshes.new_from_object(obj))
+    probe.data, probe.hide_viewport = keyless, False
     for each in filter(is_carrier, probe.modifiers):
         each.show_viewport = False
     context.scene().collection.objects.link(probe)

@@ -10,7 +10,7 @@ from ...kernels.arrays import Floats
 from ...kernels.outside import NAME
 from ..scope import Scope
 from ..table import Each, Rows, Rows3, entry, finite, given
-from .elements import object_number
+from .groups import object_number
 from .noises import Seed
 
 Levels = Annotated[int, (2, 256)]

@@ -13,7 +13,7 @@ from ...kernels.arrays import Floats, chance, mix_floats
 from ...kernels.outside import NAME
 from ..scope import Scope
 from ..table import Rows, entry, finite, given, plain
-from .elements import object_number
+from .groups import object_number
 
 Octaves = Annotated[int, (1, 12)]
 Roughness = Annotated[float, (0, 1)]

@@ -98,10 +98,8 @@ def color_below(ground: ShapeName, at: Rows3 = given("position"), name: str = ""
     colors = {key: each for key, each in ground.attributes.items() if key != ground.uv}
     found = colors.get(name or ground.color)
     if found is None:
-        hint = suggestion(name, colors) or " Paint it, or use `sample(image, uv_below(...))`"
-        raise TexelStackError(
-            f"The ground has no color attribute{f' {name!r}' * bool(name)}.{hint}"
-        )
+        hint = suggestion(name, colors) or ". Paint it, or use `sample(image, uv_below(...))`"
+        raise TexelStackError(f"The ground has no color attribute{f' {name!r}' * bool(name)}{hint}")
     return _below(
         ground, at, np.stack([shader_values(found, each) for each in range(4)]), found.domain
     )

@@ -64,8 +64,8 @@ def ramp(value: Each, *stops: Each) -> Floats:
 
     rgb = ramp(bounds.z, 0, (0, 0.3, 0), 0.7, (0.5, 0.4, 0.3), 1, (1, 1, 1))
     """
-    if len(stops) % 2 or not 4 <= len(stops) <= 64:
-        raise TexelStackError("`ramp` needs 2 to 32 stops, each a position and then a value")
+    if len(stops) % 2 or len(stops) < 4:
+        raise TexelStackError("`ramp` needs two or more stops, each a position and then a value")
     places, result = stops[::2], stops[1]
     for start, end, color in zip(places, places[1:], stops[3::2], strict=False):
         if (end < start).any():

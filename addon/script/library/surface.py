@@ -16,7 +16,7 @@ from ...kernels.outside import LOCATION
 from ..scope import Scope
 from ..table import ShapeName, entry, plain
 from ..values import CORNER, FACE, POINT, Field, Vector, vector
-from .elements import NORMALS, corner_normals
+from .positions import NORMALS, corner_normals
 
 Distance = Annotated[float, (1e-6, 1e9)]
 RAY_CASTERS = ("occlusion", "thickness")
