@@ -18,7 +18,6 @@ from .errors import LayoutWarning, TexelStackError
 from .stack.checks import Thresholds
 from .stack.measure import Density, density_of
 from .stack.recipe import Recipe
-from .steps.step import DEFAULT_TEXTURE_SIZE
 from .steps.texel_density import TexelDensity
 
 RecipeLike = dict[str, Any] | str | Path
@@ -57,16 +56,19 @@ def get_recipe(obj: bpy.types.Object) -> dict[str, Any]:
 
 def get_density(
     objects: Iterable[bpy.types.Object],
-    texture_size: tuple[int, int] = DEFAULT_TEXTURE_SIZE,
+    texture_size: tuple[int, int] | None = None,
     uv_map: str = "",
 ) -> Density:
-    """The texel density of what the objects' modifiers make, all together."""
+    """The texel density of what the objects' modifiers make, all together.
+
+    Without a texture size, that of each object's stack is taken, or else 2048 x 2048.
+    """
     _check_registered()
     (how,) = Recipe.from_data(
         {"steps": [{"type": "texel_density", "texture_size": texture_size, "uv_map": uv_map}]}
     ).steps
     assert isinstance(how, TexelDensity)
-    return density_of(measured(obj, how) for obj in objects)
+    return density_of(measured(obj, how, from_stack=texture_size is None) for obj in objects)
 
 
 def apply(obj: bpy.types.Object) -> None:

@@ -113,7 +113,8 @@ def walk(seed, count, folder):
         api.set_recipe(obj, {"steps": luck.choice(RECIPES)} if luck.random() < 0.8 else None)
 
     def key():
-        obj.shape_key_clear() if obj.data.shape_keys and luck.random() < 0.3 else obj.shape_key_add()
+        clear = obj.data.shape_keys and luck.random() < 0.3
+        obj.shape_key_clear() if clear else obj.shape_key_add()
 
     def duplicate():
         if len(meshes()) < 5:

@@ -67,6 +67,9 @@ def _jobs(options: Namespace) -> list[tuple[Task, Job]]:
         thresholds,
         bool(options.out),
     )
+    tasks = plan(options.inputs, options.out, options.format)
+    if not (recipe or any(task.source.suffix.lower() == ".blend" for task in tasks)):
+        overridden(Recipe.load("atlas") if options.format else Recipe(), options.set, strict=True)
     return [
         (
             task,
@@ -76,7 +79,7 @@ def _jobs(options: Namespace) -> list[tuple[Task, Job]]:
                 target=os.path.abspath(task.target) if task.target else "",
             ),
         )
-        for task in plan(options.inputs, options.out, options.format)
+        for task in tasks
     ]
 
 
@@ -105,7 +108,11 @@ def _run(options: Namespace, jobs: list[tuple[Task, Job]], command: Sequence[str
             status = INTERRUPTED
     print(f"Stopped after {len(results)} of {len(jobs)} files" if status else summary(results))
     if options.out:
-        print(f"Report: {write_reports(results, options.out)}")
+        try:
+            print(f"Report: {write_reports(results, options.out)}")
+        except TexelStackError as fault:
+            print(fault, file=sys.stderr)
+            status = status or SOME_FAILED
     sys.stdout.flush()
     faulty = any(
         each.status == FAILED or (options.command == "check" and each.findings) for each in results

@@ -24,7 +24,7 @@ def plan(inputs: list[Path], out: Path | None, format_: str) -> list[Task]:
     found = {
         source.resolve(): (source, relative)
         for path in inputs
-        for source, relative in _files(path, out if format_ else None)
+        for source, relative in _files(path, out, format_)
     }
     if not found:
         raise TexelStackError("found no file that ends in " + ", ".join(SUFFIXES))
@@ -44,7 +44,7 @@ def plan(inputs: list[Path], out: Path | None, format_: str) -> list[Task]:
     return tasks
 
 
-def _files(path: Path, out: Path | None) -> Iterator[tuple[Path, Path]]:
+def _files(path: Path, out: Path | None, format_: str) -> Iterator[tuple[Path, Path]]:
     """Each file, with its path below the input. Hidden files and earlier exports are left out."""
     if not path.is_dir():
         yield path, Path(path.name)
@@ -54,5 +54,5 @@ def _files(path: Path, out: Path | None) -> Iterator[tuple[Path, Path]]:
         relative = source.relative_to(path)
         hidden = any(part.startswith(".") for part in relative.parts)
         wanted = source.suffix.lower() in SUFFIXES and not source.is_dir() and not hidden
-        if wanted and exports not in source.resolve().parents:
+        if wanted and not (source.suffix == f".{format_}" and exports in source.resolve().parents):
             yield source, relative

@@ -30,6 +30,7 @@ def serve(answer: Path) -> None:
                 result = convert(job)
             except TexelStackError as fault:
                 result = Result.failed(job, str(fault))
+                bugs.clear()  # An exporter's own fault is printed too, and has just been told.
             except Exception as fault:  # A bug must cost only this file.
                 bugs.append(fault)
             if bugs:

@@ -70,7 +70,7 @@ def captured(name: str) -> str:
     return private("copy " + digest(name)[:12])
 
 
-def link_name(number: int) -> str:
+def link_name(number: int | str) -> str:
     """The carrier's input for the nth data-block that it depends on."""
     return f"Link {number}"
 

@@ -36,7 +36,7 @@ def _take_suspects() -> list[Any]:
 def settle() -> None:
     """Update until no stack is left behind. Not for use in a depsgraph handler."""
     for _ in range(LONGEST_CHAIN):
-        depsgraph = context.view_layer().depsgraph
+        depsgraph = bpy.context.evaluated_depsgraph_get()
         behind = [
             obj
             for obj in _take_suspects()

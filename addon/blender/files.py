@@ -27,6 +27,7 @@ _IMPORTERS: dict[str, tuple[str, str, dict[str, Any]]] = {
 def load(path: Path) -> None:
     """Open a .blend with scripts off, or import into an empty file."""
     suffix = path.suffix.lower()
+    _check_whole(path)
     try:
         if suffix == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
@@ -68,6 +69,22 @@ def dependencies(path: Path) -> list[str]:
             *(str(path.parent / name.strip()) for name in beside),
         }
     )
+
+
+def _check_whole(path: Path) -> None:
+    """Blender's importers take what there is of a text file that was cut short."""
+    if path.suffix.lower() not in (".obj", ".stl"):
+        return
+    with path.open("rb") as file:
+        start = file.read(512)
+        file.seek(max(path.stat().st_size - 512, 0))
+        end = file.read()
+    if path.suffix.lower() == ".stl":
+        torn = b"facet normal" in start and b"endsolid" not in end
+    else:  # A last line with too few numbers
+        torn = bool(re.search(rb"\n((v|vn|f)( +\S+){0,2} *|f .*/)\Z", end))
+    if torn:
+        raise TexelStackError("The file is cut short")
 
 
 def _keep_shader_colors(mesh: Any) -> None:

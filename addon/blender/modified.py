@@ -12,6 +12,7 @@ from ..errors import TexelStackError
 from ..kernels.arrays import Mask, marked
 from ..kernels.mesh import Attribute, Mesh
 from ..kernels.outside import TEXTURES, Found
+from ..stack.checks import promise_of
 from ..stack.measure import Measured
 from ..steps.step import Step, is_sane
 from ..steps.texel_density import TexelDensity
@@ -25,6 +26,7 @@ from .buffers import (
     remove_attribute,
     write_attribute,
 )
+from .properties import has_stack, read_recipe
 from .selection import selected_faces
 from .textures import texture_sizes
 
@@ -65,12 +67,26 @@ def read_for(obj: Any, data: Any, step: Step, selection: bool | None = None) -> 
 
 
 def measured(
-    obj: Any, how: TexelDensity, selection: bool | None = None, whole_islands: bool = False
+    obj: Any,
+    how: TexelDensity,
+    selection: bool | None = None,
+    whole_islands: bool = False,
+    from_stack: bool = False,
 ) -> Measured:
     """Of what an object's modifiers make."""
     with modified_mesh(obj) as data:
         mesh = read_for(obj, data, how, selection)
+    how = as_its_stack(obj, mesh, how) if from_stack else how
     return Measured.of(with_islands(how, mesh) if whole_islands else mesh, how)
+
+
+def as_its_stack(obj: Any, mesh: Mesh, how: TexelDensity) -> TexelDensity:
+    """With the texture size of the object's stack, if it has one, and its density if it sets
+    one."""
+    if not has_stack(obj):
+        return how
+    promise = promise_of(mesh, read_recipe(obj), how.map_name(mesh))
+    return replace(how, texture_size=promise.size, density=promise.density or how.density)
 
 
 def with_islands(how: TexelDensity, mesh: Mesh) -> Mesh:

@@ -53,6 +53,9 @@ def declare(holder: Any, declared: Mapping[str, Parameter], pointers: bool) -> N
                 value = each.checked(_value(holder, name))
         holder.pop(name, None)
         _store(holder, each, value, pointers)
+    for name in before.keys() - now.keys():
+        if name in holder and repr(_value(holder, name)) == before[name][1]:
+            del holder[name]  # or a later script would take that default for the user's choice
     if before != now:
         holder[_DECLARED] = now
 
@@ -68,7 +71,7 @@ def draw(layout: Any, holder: Any, declared: Mapping[str, Parameter]) -> None:
             continue
         row = layout.split(factor=0.4)
         row.label(text=label, translate=False)
-        if each.kind in _BLOCKS:
+        if each.kind in _BLOCKS and isinstance(holder[name], str):
             row.prop_search(holder, path, bpy.data, _BLOCKS[each.kind][0], text="")
         else:
             row.prop(holder, path, text="")

@@ -2,11 +2,15 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..errors import TexelStackError
+from ..kernels.arrays import unit3
 from ..stack.checks import Finding, Judged, Thresholds, judge
 from ..stack.recipe import Recipe
 from ..steps.color import Color
 from .modified import as_arrays
+from .textures import missing_files
 
 
 class Review(NamedTuple):
@@ -39,4 +43,23 @@ def review(obj: Any, data: Any, recipe: Recipe, checks: Thresholds) -> Review:
     if painted and mesh.active.color not in painted:
         message = f'The stack paints "{painted[0]}", but engines read only the active colors'
         findings.append(Finding("colors", message))
+    for name in dict.fromkeys(mesh.materials):
+        findings += [
+            Finding("texture", f'The texture "{each}" is missing') for each in missing_files(name)
+        ]
     return Review(obj.name, triangles, maps, findings)
+
+
+def shear_findings(obj: Any, with_parent: bool) -> list[Finding]:
+    """Files hold a turn and a scale for each object, and a turned child of a stretched one may
+    need more."""
+    matrix = (
+        obj.parent.matrix_world.inverted_safe() @ obj.matrix_world
+        if with_parent
+        else obj.matrix_world
+    )
+    axes = unit3(np.array(matrix.to_3x3()))
+    sheared = np.abs(np.triu(axes.T @ axes, 1)).max() > 1e-3
+    return [
+        Finding("shear", "Its parent's scale shears it, which a file cannot hold. Apply that scale")
+    ] * bool(sheared)

@@ -1,5 +1,6 @@
 """The size of each material's image."""
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
@@ -31,6 +32,18 @@ def image_nodes(tree: Any) -> list[Any]:
         each for node in nodes if node.type == "GROUP" for each in image_nodes(node.node_tree)
     )
     return [*(node for node in nodes if node.type == "TEX_IMAGE" and node.image), *nested]
+
+
+def missing_files(name: str) -> list[str]:
+    """The paths of a material's images that are neither packed nor on disk."""
+    material = bpy.data.materials.get(name)
+    images = (node.image for node in image_nodes(material.node_tree if material else None))
+    files = (each for each in images if each.source == "FILE" and not each.packed_file)
+    return [
+        each.filepath
+        for each in files
+        if not os.path.isfile(bpy.path.abspath(each.filepath, library=each.library))
+    ]
 
 
 def _size(material: Any) -> Size | None:

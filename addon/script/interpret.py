@@ -194,6 +194,8 @@ class _Interpreter:
                 value = self.value(argument) if isinstance(argument, ast.expr) else _plain(argument)
             if parameter.name == "per" and isinstance(value, str) and value in self.program.entries:
                 value = self.input(value)
+            if value == "" and isinstance(argument, ast.Name):  # so that a message names the field
+                parameter = parameter.replace(name=argument.id)
             evaluated.append((parameter, value))
         return entry.call(self.scope, evaluated)
 

@@ -323,3 +323,21 @@ def test_a_dask_cluster_on_loopback(tmp_path, models):
         assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 4
     assert written(tmp_path / "out") == ["a.fbx", "b.fbx", "c.fbx"]
     assert statuses(tmp_path / "out")["d.fbx"] == "failed"
+
+
+def test_text_files_that_are_cut_short_and_inputs_beside_the_exports(tmp_path, models):
+    (models / "out").mkdir()
+    bpy.ops.wm.stl_export(filepath=str(models / "out" / "whole.stl"), ascii_format=True)
+    (models / "half.stl").write_bytes((models / "out" / "whole.stl").read_bytes()[:700])
+    (models / "a.obj").write_text((models / "a.obj").read_text().rstrip().rsplit(" ", 2)[0])
+    (models / "b.obj").write_text((models / "b.obj").read_text().rstrip())
+    for _ in range(2):
+        assert run(models, "--recipe", "tiling", "--out", models / "out", "--force") == 1
+        assert statuses(models / "out") == {
+            "a.obj": "failed",
+            "half.stl": "failed",
+            "b.obj": "done",
+            "c.obj": "done",
+            "whole.stl": "done",
+        }
+    assert run(models, "--out", tmp_path / "out", "--set", "9.angle=8") == 2

@@ -354,3 +354,10 @@ def test_an_image_that_is_packed_anew():
     image.pack()
     obj.update_tag()
     assert shown_bytes(obj)[0, 0] == 153
+
+
+def test_one_presets_default_is_not_anothers():
+    obj = stacked(add("cube"), [{"type": "color", "preset": "fill"}])
+    for preset in ("invert", "fog"):
+        obj.texel_stack.steps[0].settings.preset = preset
+    assert api.get_recipe(obj)["steps"][0]["parameters"]["color"] == [0.7, 0.75, 0.8]

@@ -346,3 +346,22 @@ def test_a_dropped_asset_becomes_a_stack(tmp_path, monkeypatch):
     obj.modifiers.new("Tiling", "NODES").node_group = loaded.node_groups[0]
     assert shown(obj).density() == approx(512, rel=1e-4)
     assert obj.modifiers.keys() == ["Texel Stack"]
+
+
+def test_a_stack_says_how_large_its_texture_is():
+    obj = stacked(add("cube"), texture_size=[512, 512])
+    ops.get_density()
+    assert (
+        bpy.context.window_manager.texel_stack_measured.overall
+        == approx(300)
+        == api.get_density([obj]).overall
+    )
+    ops.select_by_density(compare="near", density=300)
+    assert (len(selection(obj)), measured().overall) == (6, approx(600))
+
+
+def test_half_takes_whole_islands():
+    obj = add("cube", uvs=True)
+    with editing(obj, [0]):
+        ops.scale_density(factor=0.5, whole_islands=True)
+    assert own(obj).coverage == approx(6 / 16 / 4)

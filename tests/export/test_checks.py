@@ -8,6 +8,7 @@ import pytest
 
 from scenes import DENSE, UNWRAP, add, add_colors, color_step, from_faces, paint, stacked
 from texel_stack import api
+from texel_stack.blender.materials import new_material
 
 pytestmark = pytest.mark.usefixtures("scene")
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * 0.25
@@ -92,3 +93,17 @@ def test_missing_uvs_and_colors_that_engines_will_not_read(tmp_path):
     first, second = findings(stacked(obj, [color_step("r = 0", attribute="Wind")]), tmp_path)
     assert first == '"Cube": No UV map'
     assert 'paints "Wind", but engines read only the active' in second
+
+
+def test_a_missing_texture_and_shear(tmp_path):
+    parent, obj = add("plane"), stacked(add("cube", rotation=(0, 0, 0.7)))
+    obj.parent, parent.scale.x = parent, 3
+    image = bpy.data.images.new("Gone", 1, 1)
+    image.source, image.filepath = "FILE", "//gone.png"
+    obj.data.materials.append(
+        new_material(
+            "M", lambda nodes: {"Base Color": nodes.node("ShaderNodeTexImage", image=image)[0]}
+        )
+    )
+    texture, shear = findings(obj, tmp_path)
+    assert ('"//gone.png" is missing' in texture, "shears it" in shear) == (True, True)

@@ -321,14 +321,19 @@ def test_collection_and_vertex_instances(scene, path):
     kit, part = bpy.data.collections.new("Kit"), stacked(add("cube", location=(1, 0, 0)))
     kit.objects.link(part)
     scene.collection.objects.unlink(part)
+    kit.children.link(cutters := bpy.data.collections.new("Cutters"))
+    cutters.objects.link(bpy.data.objects.new("Cutter", part.data))
+    cutters.hide_viewport = True
+    kit.objects.link(bpy.data.objects.new("SOCKET_Top", None))
     bpy.ops.object.collection_instance_add(collection="Kit", location=(0, 9, 0))
     instancer, cone, plane = bpy.context.object, stacked(add("cone")), add("plane")
     cone.parent, plane.instance_type = plane, "VERTS"
     api.export([instancer, plane], path)
     found = imported(path)
-    assert [each.parent and each.parent.name for each in found] == ["Kit", None, *["Plane"] * 4]
-    assert box(found[0]) == approx([0, 8, -1, 2, 10, 1], abs=1e-4)
-    assert own(found[0]).density() == approx(300, rel=1e-4)
+    assert [each.parent and each.parent.name for each in found] == [*["Plane"] * 4, "Kit", None]
+    assert box(found[4]) == approx([0, 8, -1, 2, 10, 1], abs=1e-4)
+    assert own(found[4]).density() == approx(300, rel=1e-4)
+    assert any(name.startswith("SOCKET_Top") for name in bpy.data.objects.keys())
 
 
 @pytest.mark.parametrize("stack", [False, True])
@@ -358,6 +363,9 @@ def test_a_file_for_each_object_or_collection(scene, path):
     scene.collection.children.link(props := bpy.data.collections.new("Prøps"))
     props.objects.link(objects[0])
     scene.collection.objects.unlink(objects[0])
+    props.objects.link(objects[2])
+    api.export(objects[2:], path, split="collection")
+    assert len(list(path.parent.iterdir())) == 2, "it is in both"
     assert [each.stem for each in api.export(objects, path, split="collection")] == [
         "Prøps",
         "Scene Collection",

@@ -331,6 +331,30 @@ def previews():
     assert (obj.data.attributes.keys(), len(obj.material_slots), len(bpy.data.materials)) == before
 
 
+def previews_in_edit_mode():
+    bpy.context.object.scale = (2, 2, 2)
+    bpy.context.window_manager.texel_stack_preview.mode = "checker"
+    yield from key("TAB")
+    yield from screenshot("editing")
+    yield from key("H")
+    yield from screenshot("hidden")
+    assert np.ptp(pixels("hidden"), axis=2).mean() < np.ptp(pixels("editing"), axis=2).mean() / 3
+
+
+def failing_operator():
+    bpy.context.window_manager.operator_properties_last("texel_stack.color").preset = "weights"
+    yield from key("F3")
+    yield from type_text("texel stack color")
+    yield from key("RET")
+    yield from screenshot("dialog")
+    bpy.context.object.vertex_groups.new(name="Group")
+    yield from key("RET")
+    yield from key("RET")
+    assert (scenes.mesh_bytes(bpy.context.object.data)[:, 0] == 0).all(), (
+        "its settings were offered"
+    )
+
+
 def summary():
     obj = bpy.context.object
     scenes.stacked(obj, [{"type": "project", "shape": "planar"}])

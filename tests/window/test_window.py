@@ -22,6 +22,8 @@ HERE = Path(__file__).parent
         "best",
         "scripts",
         "previews",
+        "previews_in_edit_mode",
+        "failing_operator",
         "summary",
         "density",
         "uv_editor",

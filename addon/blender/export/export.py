@@ -70,7 +70,10 @@ def _files(objects: list[Any], path: Path, split: str) -> dict[Path, list[Any]]:
         owner = obj
         while split == "object" and owner.parent in chosen:
             owner = owner.parent
-        groups[owner if split == "object" else next(iter(obj.users_collection), obj)].append(obj)
+        for each in (
+            obj.users_collection if split == "collection" and obj.users_collection else [owner]
+        ):
+            groups[each].append(obj)
     files: dict[Path, list[Any]] = {}
     taken: dict[str, str] = {}
     for owner, members in groups.items():

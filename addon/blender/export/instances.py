@@ -43,15 +43,22 @@ def instances_of(objects: list[Any]) -> list[Instance]:
 
 
 def _in_collection(owner: Any, obj: Any, matrix: Any) -> Iterator[Instance]:
-    collection: Any = obj.instance_collection if obj.instance_type == "COLLECTION" else None
-    depsgraph = context.view_layer().depsgraph
-    for member in collection.all_objects if collection else ():
-        if not member.hide_viewport:
-            placed = (
-                matrix
-                @ Matrix.Translation(-collection.instance_offset)
-                @ member.evaluated_get(depsgraph).matrix_world
-            )
-            if member.type in GEOMETRY_TYPES:
-                yield Instance(owner, member, placed)
-            yield from _in_collection(owner, member, placed)
+    collection = obj.instance_collection if obj.instance_type == "COLLECTION" else None
+    if collection is None:
+        return
+    depsgraph, offset = (
+        context.view_layer().depsgraph,
+        Matrix.Translation(-collection.instance_offset),
+    )
+    for member in dict.fromkeys(_enabled(collection)):
+        placed = matrix @ offset @ member.evaluated_get(depsgraph).matrix_world
+        if member.type != "ARMATURE":
+            yield Instance(owner, member, placed)
+        yield from _in_collection(owner, member, placed)
+
+
+def _enabled(collection: Any) -> Iterator[Any]:
+    yield from (obj for obj in collection.objects if not obj.hide_viewport)
+    for child in collection.children:
+        if not child.hide_viewport:
+            yield from _enabled(child)

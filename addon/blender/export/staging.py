@@ -6,9 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import bpy
-from mathutils import Vector
 
-from ...errors import TexelStackError
 from ...stack.checks import Thresholds
 from ...stack.recipe import Recipe
 from .. import carrier, context, live
@@ -16,31 +14,15 @@ from ..edit import run_on_copies
 from ..modes import evaluated, object_mode, overridden
 from ..properties import read_recipe
 from ..result import is_ours
-from ..review import Review, review
-from .animation import copy_animation, moves, retarget, unkeyed_kept
+from ..review import Review, review, shear_findings
+from .animation import retarget, unkeyed_kept
 from .instances import Instance, instances_of
 from .meshes import GEOMETRY_TYPES, content_key, finished_meshes, first_color, for_engines
 from .scratch import Scratch
 from .shape_keys import copy_keys, has_keys
+from .stand_ins import COPIED_TYPES, place, shift, stand_in_for
 
-_PLACEMENT = (
-    "parent",
-    "parent_type",
-    "parent_bone",
-    "matrix_parent_inverse",
-    "rotation_mode",
-    "location",
-    "rotation_euler",
-    "rotation_quaternion",
-    "rotation_axis_angle",
-    "scale",
-    "delta_location",
-    "delta_rotation_euler",
-    "delta_rotation_quaternion",
-    "delta_scale",
-)
 _TIMING = {"render": ("fps", "fps_base"), "unit_settings": ("scale_length",)}
-_PARENT = "Texel Stack Parent"
 
 
 def with_rigs(objects: Iterable[Any]) -> list[Any]:
@@ -62,7 +44,9 @@ def staged(
                 dict.fromkeys(each.source for each in instances if each.source not in objects)
             )
             with _at_rest(others), live.paused():
-                stage.build(objects, others, instances, recipe, checks)
+                stage.cast(
+                    objects, stage.finish_meshes(objects + others, recipe, checks), instances
+                )
         scratch.enter_context(live.paused())
         stage.take_names()
         yield stage
@@ -93,52 +77,49 @@ class Stage:
         self._meshes: dict[Any, Any] = {}
         self._world: dict[Any, Any] = {}
 
-    def build(
-        self,
-        objects: list[Any],
-        others: list[Any],
-        instances: list[Instance],
-        recipe: Recipe | None,
-        checks: Thresholds | None,
-    ) -> None:
-        """`others` appear only as instances."""
-        scratch = self._scratch
+    def finish_meshes(
+        self, objects: list[Any], recipe: Recipe | None, checks: Thresholds | None
+    ) -> dict[Any, Any]:
+        """For each object with faces, another that holds its checked and finished mesh."""
         meshes = finished_meshes(
-            [obj for obj in objects + others if obj.type in GEOMETRY_TYPES], scratch
+            [obj for obj in objects if obj.type in GEOMETRY_TYPES], self._scratch
         )
-        holders = {obj: scratch.object(mesh) for obj, mesh in meshes.items()}
-        bare = {obj: holder for obj, holder in holders.items() if recipe and not carrier.find(obj)}
+        holders = {obj: self._scratch.object(mesh) for obj, mesh in meshes.items()}
+        recipes = {obj: read_recipe(obj) for obj in holders}
         if recipe:
+            bare = {obj: holder for obj, holder in holders.items() if not carrier.find(obj)}
             run_on_copies(bare, recipe)
+            recipes |= dict.fromkeys(bare, recipe)
         for obj, holder in holders.items():
             first_color(holder.data, obj)
             if checks and holder.data.polygons:
-                self.reviews.append(
-                    review(
-                        obj,
-                        holder.data,
-                        recipe if recipe and obj in bare else read_recipe(obj),
-                        checks,
-                    )
+                self.reviews.append(review(obj, holder.data, recipes[obj], checks))
+                self.reviews[-1].findings.extend(
+                    shear_findings(obj, obj.parent in holders or obj.parent in objects)
                 )
         _share_equal_meshes(holders)
-        for holder_obj in {holder.data: obj for obj, holder in holders.items()}.values():
-            for_engines(holders[holder_obj].data)
-            if has_keys(holder_obj):
-                copy_keys(holder_obj, holders[holder_obj])
+        for obj in {holder.data: obj for obj, holder in holders.items()}.values():
+            for_engines(holders[obj].data)
+            if has_keys(obj):
+                copy_keys(obj, holders[obj])
         self._meshes = {obj: holder.data for obj, holder in holders.items()}
+        return holders
+
+    def cast(self, objects: list[Any], holders: dict[Any, Any], instances: list[Instance]) -> None:
+        """Make the stand-ins. An instance becomes a child of its owner's."""
         for obj in objects:
-            self._stand_ins[obj] = _stand_in(obj, holders.get(obj), scratch)
+            self._stand_ins[obj] = stand_in_for(obj, holders.get(obj), self._scratch)
             self._world[obj] = obj.matrix_world.copy()
         for owner, source, matrix in instances:
-            if source in holders:
-                shown = scratch.object(holders[source].data)
-                shown.name, shown.parent = (
-                    f"{owner.name}|{source.name}|{len(self._shown[owner])}",
-                    self._stand_ins[owner],
-                )
-                shown.matrix_basis = owner.matrix_world.inverted_safe() @ matrix
-                self._shown[owner].append(shown)
+            shown = self._scratch.object(
+                source.data if source.type in COPIED_TYPES else self._meshes.get(source)
+            )
+            shown.name = f"{source.name}|{owner.name}|{len(self._shown[owner])}"
+            shown.parent, shown.matrix_basis = (
+                self._stand_ins[owner],
+                owner.matrix_world.inverted_safe() @ matrix,
+            )
+            self._shown[owner].append(shown)
         for each in self._stand_ins.values():
             retarget(each, self._stand_ins)
 
@@ -157,14 +138,14 @@ class Stage:
 
     def has_faces(self, objects: list[Any]) -> bool:
         """Whether there is anything to see of them."""
-        return any(each.type == "MESH" and each.data.polygons for each in self._cast(objects))
+        return any(each.type == "MESH" and each.data.polygons for each in self._members(objects))
 
     @contextmanager
     def showing(self, objects: list[Any], name: str, at_origin: bool) -> Iterator[Any]:
         """A scene that holds just these objects' stand-ins, as the context's."""
         own, chosen = context.scene(), set(objects)
         with Scratch() as scratch:
-            scene: Any = scratch.own(bpy.data.scenes.new(name))
+            scene: Any = scratch.own(bpy.data.scenes.new(name.encode(errors="replace").decode()))
             for group, names in _TIMING.items():
                 for each in names:
                     setattr(getattr(scene, group), each, getattr(getattr(own, group), each))
@@ -173,69 +154,21 @@ class Stage:
                 own.frame_end,
                 own.frame_current,
             )
-            roots = [obj for obj in objects if obj.parent not in chosen]
-            shift = -self._world[roots[0]].translation if at_origin else Vector()
             for obj in objects:
-                self._place(obj, obj.parent in chosen, shift)
-            for each in self._cast(objects):
+                parent = self._stand_ins[obj.parent] if obj.parent in chosen else None
+                place(self._stand_ins[obj], obj, parent, self._world)
+            if at_origin:
+                first = objects[0]
+                while first.parent in chosen:
+                    first = first.parent
+                shift(self._members(objects), -self._world[first].translation)
+            for each in self._members(objects):
                 scene.collection.objects.link(each)
             with _as_context(scene):
                 yield scene
 
-    def _cast(self, objects: list[Any]) -> list[Any]:
+    def _members(self, objects: list[Any]) -> list[Any]:
         return [each for obj in objects for each in (self._stand_ins[obj], *self._shown[obj])]
-
-    def _place(self, obj: Any, has_parent: bool, shift: Any) -> None:
-        stand_in = self._stand_ins[obj]
-        if stray := stand_in.constraints.get(_PARENT):
-            stand_in.constraints.remove(stray)
-        for name in _PLACEMENT:
-            setattr(
-                stand_in,
-                name,
-                self._stand_ins.get(obj.parent) if name == "parent" else getattr(obj, name),
-            )
-        if (
-            has_parent
-            and obj.parent_type in ("OBJECT", "BONE", "ARMATURE")
-            and obj.parent.type != "CURVE"
-        ):
-            return
-        if has_parent:  # It follows vertices or a path, which the parent's stand-in lacks.
-            stand_in.parent_type = "OBJECT"
-            place = self._world[obj] @ obj.matrix_basis.inverted_safe()
-            stand_in.matrix_parent_inverse = self._world[obj.parent].inverted_safe() @ place
-            return
-        stand_in.parent = None
-        if obj.parent and moves(
-            stand_in
-        ):  # Its keys are in the space of a parent that stays behind.
-            follow = stand_in.constraints.new("CHILD_OF")
-            follow.name, follow.target, follow.subtarget = _PARENT, obj.parent, obj.parent_bone
-            follow.inverse_matrix, follow.set_inverse_pending = obj.matrix_parent_inverse, False
-        elif obj.parent:
-            stand_in.matrix_world = self._world[obj]
-        stand_in.delta_location += shift
-
-
-def _stand_in(obj: Any, holder: Any, scratch: Scratch) -> Any:
-    if holder is None and obj.type in ("ARMATURE", "CAMERA", "LIGHT"):
-        copy = scratch.own(obj.copy())
-        copy.hide_viewport = False
-        return copy
-    stand_in = holder or scratch.object(None)
-    for each in obj.constraints:
-        stand_in.constraints.copy(each)
-    rigs = [each.object for each in obj.modifiers if each.type == "ARMATURE" and each.object]
-    if len(set(rigs)) > 1:
-        raise TexelStackError(
-            f'"{obj.name}" is deformed by several armatures, and engines know only one'
-        )
-    if holder and obj.type == "MESH" and (rig := obj.find_armature()):
-        modifier = stand_in.modifiers.new("Armature", "ARMATURE")
-        modifier.object, modifier.show_viewport = rig, False  # Baking poses need not deform it.
-    copy_animation(obj, stand_in)
-    return stand_in
 
 
 def _share_equal_meshes(holders: dict[Any, Any]) -> None:

@@ -1,9 +1,11 @@
 """Calling Blender's exporters on a staged scene."""
 
 import re
+import shutil
 import struct
 from collections.abc import Callable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import bpy
@@ -12,10 +14,11 @@ from mathutils import Matrix
 
 from ...engines import ENGINES
 from ...errors import TexelStackError
+from ...saving import safe_name
 from ..buffers import read_attribute, remove_attribute, write_attribute
 from ..files import cause_of
 from ..textures import image_nodes
-from .animation import moves
+from .animation import add_takes, is_led, moves
 from .scratch import Scratch
 from .space import bake_space
 
@@ -27,27 +30,28 @@ def _fbx(scene: Any, path: Path, engine: str) -> None:
     scale = 100 * units.scale_length if wanted.apply_scale_options == "FBX_SCALE_NONE" else 1
     if baked := bake_space(scene, turn, scale):
         units.scale_length /= scale
-    # A take for each action suits characters. It would play any object's action on every prop.
-    takes = any(
-        obj.animation_data and (obj.type == "ARMATURE" or obj.animation_data.nla_tracks)
-        for obj in objects
-    )
+    takes = add_takes(objects)
     packed = any(image.packed_file for image in _images(objects))
-    _run(
-        "fbx",
-        filepath=str(path),
-        use_mesh_modifiers=False,
-        add_leaf_bones=False,
-        colors_type="LINEAR",
-        prioritize_active_color=True,
-        use_space_transform=not baked,
-        bake_anim=any(map(moves, objects)),
-        bake_anim_use_all_actions=takes,
-        bake_anim_use_nla_strips=takes,
-        path_mode="COPY" if packed else "AUTO",
-        embed_textures=packed,
-        **wanted._asdict(),
-    )
+    with TemporaryDirectory() as folder:
+        # Engines unpack embedded textures into a folder that is named after the file as written.
+        written = Path(folder, safe_name(scene.name) + ".fbx") if packed else path
+        _run(
+            "fbx",
+            filepath=str(written),
+            use_mesh_modifiers=False,
+            add_leaf_bones=False,
+            colors_type="LINEAR",
+            prioritize_active_color=True,
+            use_space_transform=not baked,
+            bake_anim=any(map(moves, objects)),
+            bake_anim_use_all_actions=False,
+            bake_anim_use_nla_strips=takes,
+            path_mode="COPY" if packed else "AUTO",
+            embed_textures=packed,
+            **wanted._asdict(),
+        )
+        if packed:
+            shutil.move(written, path)
 
 
 def _glb(scene: Any, path: Path, engine: str) -> None:
@@ -77,6 +81,7 @@ def _glb(scene: Any, path: Path, engine: str) -> None:
             export_cameras=True,
             export_lights=True,
             export_current_frame=True,
+            export_bake_animation=any(map(is_led, scene.objects)),
         )
     with path.open("r+b") as file:
         file.seek(12)

@@ -8,6 +8,7 @@ import bpy
 from bpy import props
 
 from ...errors import TexelStackError
+from ...kernels.work import Work
 from ...stack.measure import Density, Measured, density_of
 from ...steps.texel_density import TexelDensity
 from ...steps.transform import Transform
@@ -20,7 +21,13 @@ from .one_shot import OneShot, operator_for
 from .tool import Tool
 
 SETTINGS = annotations(TexelDensity, in_stack=False)
-HOW_TO_MEASURE = {name: SETTINGS[name] for name in ("texture_size", "from_image", "uv_map")}
+HOW_TO_MEASURE = {name: SETTINGS[name] for name in ("texture_size", "from_image", "uv_map")} | {
+    "from_stack": props.BoolProperty(
+        name="Size from Stacks",
+        description="Objects with a stack use its texture size",
+        options={"SKIP_SAVE"},
+    )
+}
 _ISLANDS = {
     "whole_islands": props.BoolProperty(
         name="Whole Islands",
@@ -51,7 +58,7 @@ class _Measure(Tool):
         selection = has_own_selection(context) if context.mode == "EDIT_MESH" else None
 
         def measure(obj: Any) -> Measured:
-            found = measured(obj, how, selection, own.whole_islands)
+            found = measured(obj, how, selection, own.whole_islands, self.sizes_from_stacks)
             if found.audits:
                 density_of([found])
             return found
@@ -96,26 +103,28 @@ class PickDensity(_Measure):
         context.scene.texel_stack_density.density = self.measure(context, active).overall
 
 
-class _SetDensity(OneShot):
+class _Scaling(OneShot):
     remembered = "texel_stack_density"
 
+    def work(self, context: Any) -> Work[None]:
+        context.window_manager.texel_stack_measured.overall = 0  # What Get showed holds no longer.
+        return super().work(context)
+
+    def widened(self, step: Any, mesh: Any) -> Any:
+        return (
+            with_islands(TexelDensity(uv_map=step.uv_map), mesh) if self.own.whole_islands else mesh
+        )
+
+
+class _SetDensity(_Scaling):
     def draw(self, context: Any) -> None:
         super().draw(context)
         layout: Any = self.layout
         layout.prop(self, "whole_islands")
 
-    def widened(self, step: Any, mesh: Any) -> Any:
-        return with_islands(step, mesh) if self.own.whole_islands else mesh
-
     def adapted(self, step: Any, obj: Any, selection: bool | None) -> Any:
         """Aim so that the modifiers' result gets the density, as Get measures it."""
-        if carrier.find(obj):
-            self.report(
-                {"WARNING"},
-                f'"{obj.name}" has a stack, which may replace these UVs. '
-                "Add a Texel Density step there",
-            )
-        elif obj.modifiers:
+        if obj.modifiers and not carrier.find(obj):
             with suppress(TexelStackError):  # The step itself names what is wrong.
                 own = Measured.of(read_for(obj, obj.data, step, selection), step)
                 share = (
@@ -125,12 +134,10 @@ class _SetDensity(OneShot):
         return step
 
 
-class _ScaleDensity(OneShot):
-    remembered = "texel_stack_density"
-
+class _ScaleDensity(_Scaling):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        for name in ("factor", "anchor", "per_island"):
+        for name in ("factor", "anchor", "per_island", "whole_islands"):
             layout.prop(self, name)
 
     def adapted(self, step: Any, obj: Any, selection: bool | None) -> Any:
@@ -144,7 +151,7 @@ ScaleDensity = operator_for(
     bl_label="Scale Texel Density",
     bl_description="Halve or double the density of the selection",
     fixed={name: getattr(Transform, name) for name in ("move", "turn", "scale", "scatter", "seed")},
-    properties={"factor": props.FloatProperty(name="Factor", default=2, min=1e-6)},
+    properties={"factor": props.FloatProperty(name="Factor", default=2, min=1e-6)} | _ISLANDS,
 )
 SetDensity = operator_for(
     TexelDensity, _SetDensity, bl_label="Set Texel Density", properties=_ISLANDS

@@ -47,7 +47,8 @@ def _settings() -> dict[str, Any]:
             items=enum_items(SPLITS),
         ),
         "at_origin": props.BoolProperty(
-            name="Move to Origin", description="Put each file's first object at the origin"
+            name="Move to Origin",
+            description="Put the active object, or else each file's first, at the origin",
         ),
         "recipe": props.EnumProperty(
             name="Without a Stack",
@@ -140,6 +141,7 @@ def _export(operator: Any, context: Any, chosen: Any, path: Path, collection: An
         test = "select_get" if chosen.scope == "selected" else "visible_get"
         context.view_layer.update()
         objects = [obj for obj in context.view_layer.objects if getattr(obj, test)()]
+    objects.sort(key=lambda obj: obj != context.view_layer.objects.active)
     if not objects:
         raise TexelStackError(
             "There is nothing to export. Select the objects, or choose others under Objects"

@@ -7,14 +7,18 @@ import bpy
 from ...kernels.work import Work
 from ...steps import STEPS
 from ...steps.settings import description_of
-from ...steps.step import Step
+from ...steps.step import Step, UvStep
+from ..buffers import active_names
 from ..edit import edit_meshes
 from ..modes import object_mode
 from ..properties import annotations, declare_for, read_step
 from ..selection import chosen_objects, has_own_selection
 from ..ui.settings import draw_settings
+from ..upkeep import state_of
 from .lengthy import LengthyOperator
 from .tool import Tool
+
+_NEED_NAMES = ("color", "uv_script", "mark_edges", "tile")
 
 
 class OneShot(Tool, LengthyOperator):
@@ -31,7 +35,16 @@ class OneShot(Tool, LengthyOperator):
         """Blender's way in from a button or a menu."""
         self.take_settings(context)
         lengthy = read_step(self.step, self.properties).lengthy and not bpy.app.background
-        return self.start(context) if lengthy else self.execute(context)
+        outcome = self.start(context) if lengthy else self.execute(context)
+        if "CANCELLED" in outcome and self.step.type in _NEED_NAMES and not bpy.app.background:
+            # Blender keeps the settings that failed, and offers no Adjust Last Operation.
+            return context.window_manager.invoke_props_dialog(self)
+        return outcome
+
+    def check(self, context: Any) -> bool:
+        """Blender calls this when a setting changes in a dialog."""
+        declare_for(self.step, self.properties, pointers=False)
+        return True
 
     def work(self, context: Any) -> Work[None]:
         """Edit the meshes."""
@@ -44,6 +57,12 @@ class OneShot(Tool, LengthyOperator):
                 objects, lambda obj: self.adapted(step, obj, selection), selection, self.widened
             )
         self.report_failures(failures, len({obj.data for obj in objects}))
+        for obj in objects:
+            if any(name in state_of(obj).writes for name in _edited(step, obj)):
+                self.report(
+                    {"WARNING"},
+                    f'"{obj.name}" has a stack, which changes this again. Add a step there',
+                )
 
     def adapted(self, step: Any, obj: Any, selection: bool | None) -> Any:
         """The step for one object."""
@@ -52,6 +71,14 @@ class OneShot(Tool, LengthyOperator):
     def widened(self, step: Any, mesh: Any) -> Any:
         """The mesh, with any more faces selected that the step should work on."""
         return mesh
+
+
+def _edited(step: Step, obj: Any) -> list[str]:
+    return (
+        [read.name for read in step.reads(active_names(obj.data, obj))]
+        if isinstance(step, UvStep)
+        else []
+    )
 
 
 def operator_for(kind: type[Step], base: type[OneShot] = OneShot, **members: Any) -> type:

@@ -1,6 +1,7 @@
 """Selecting faces by what the modifiers' result is like."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import bpy
@@ -14,7 +15,7 @@ from ...stack.checks import Thresholds, judge
 from ...stack.measure import Measured
 from ...steps.texel_density import TexelDensity
 from ..modes import object_mode
-from ..modified import read_for, traced
+from ..modified import as_its_stack, read_for, traced
 from ..properties import SHOWN, enum_items, read_recipe, read_step
 from ..selection import chosen_objects, has_own_selection, select_faces, selected_faces
 from .density import HOW_TO_MEASURE, SETTINGS
@@ -30,7 +31,8 @@ FAULTS = {
     "far": "Faces so far out that half floats are coarse",
 }
 _EXTEND = {
-    "extend": props.BoolProperty(name="Extend", description="Keep the selection, and add to it")
+    "show": props.BoolProperty(description="Go to Edit Mode", options={"HIDDEN", "SKIP_SAVE"}),
+    "extend": props.BoolProperty(name="Extend", description="Keep the selection, and add to it"),
 }
 _ISLANDS = {
     "islands": props.BoolProperty(
@@ -48,26 +50,27 @@ class _Select(Tool):
 
     def invoke(self, context: Any, event: Any) -> Any:
         """A selection of faces shows only in Edit Mode."""
-        outcome = super().invoke(context, event)
-        if (
-            "FINISHED" in outcome
-            and context.mode == "OBJECT"
-            and context.object in chosen_objects(context)
-        ):
-            bpy.ops.object.mode_set(mode="EDIT")
-        return outcome
+        self.own.show = True
+        return super().invoke(context, event)
 
     def run(self, context: Any) -> None:
         objects, in_uv_editor = chosen_objects(context), has_own_selection(context)
         own = self.own
-        how = read_step(TexelDensity, own, {"material": ""})
+        how: Any = read_step(TexelDensity, own, {"material": ""})
+
+        def choose(obj: Any, data: Any) -> Mask:
+            mesh = read_for(obj, data, how)
+            size = (
+                as_its_stack(obj, mesh, how).texture_size
+                if self.sizes_from_stacks
+                else how.texture_size
+            )
+            return self.faces(obj, mesh, replace(how, texture_size=size), own)
 
         def select(obj: Any) -> int:
             if not obj.data.is_editable:
                 raise TexelStackError("Its mesh is linked from another file")
-            faces = traced(
-                obj, "FACE", lambda data: self.faces(obj, read_for(obj, data, how), how, own)
-            )
+            faces = traced(obj, "FACE", partial(choose, obj))
             return select_faces(
                 obj.data,
                 faces | selected_faces(obj.data, in_uv_editor) if own.extend else faces,
@@ -78,6 +81,8 @@ class _Select(Tool):
             count = sum(self.for_each(objects, select).values())
             if not in_uv_editor:  # Otherwise faces between selected ones would be selected too.
                 context.scene.tool_settings.mesh_select_mode = (False, False, True)
+        if own.show and context.mode == "OBJECT" and context.object in objects:
+            bpy.ops.object.mode_set(mode="EDIT")
         self.report({"INFO"}, f"Faces selected: {count:,}")
 
 

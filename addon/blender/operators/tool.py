@@ -38,9 +38,18 @@ class Tool(Operator):
                 and not own.is_property_set(name, ghost=False)
             ):
                 setattr(own, name, getattr(kept, name))
+        if hasattr(own, "from_stack"):
+            own.from_stack = True
         cursor = getattr(context.space_data, "cursor_location", None)
         if cursor and hasattr(own, "pivot"):
             own.pivot = cursor
+
+    @property
+    def sizes_from_stacks(self) -> bool:
+        """Whether stacks say how large their textures are. A script may give one size for all."""
+        return bool(getattr(self.own, "from_stack", False)) or not (
+            hasattr(self.own, "texture_size") and self.own.is_property_set("texture_size")
+        )
 
     def for_each(self, objects: list[Any], action: Callable[[Any], T]) -> dict[Any, T]:
         """The action's result for each object that it works on. The others are named."""

@@ -1,7 +1,6 @@
 """Drawing previews over the selected objects, and stacks' layouts in the UV Editor."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,14 +13,13 @@ from mathutils import Vector
 
 from ...errors import TexelStackError
 from ...kernels.mesh import Mesh
-from ...stack.checks import promise_of
 from ...stack.looks import MODES, Look, flat_look, look
 from ...steps.texel_density import TexelDensity
 from ..buffers import active_names
 from ..carrier import OBJECT_TYPES
-from ..modified import as_arrays, modified_mesh
-from ..properties import enum_items, has_stack, read_recipe, read_step
-from ..selection import chosen_objects
+from ..modified import as_arrays, as_its_stack, modified_mesh
+from ..properties import enum_items, has_stack, read_step
+from ..selection import chosen_objects, flags
 from . import cache, legend, shaders
 
 _handles: list[tuple[Any, Any]] = []
@@ -71,10 +69,11 @@ def _drawn(obj: Any, context: Any, how: Any, make: Callable[[Mesh, Any], Look]) 
         with modified_mesh(obj, context.view_layer.depsgraph) as data:
             active = active_names(data, obj)
             mesh = as_arrays(obj, data, [how.uv_map or active.uv, active.color], how.from_image)
-        if has_stack(obj):  # It knows its own texture and density.
-            promise = promise_of(mesh, read_recipe(obj), how.map_name(mesh))
-            how = replace(how, texture_size=promise.size, density=promise.density or how.density)
+            hidden = flags(data, ".hide_poly", len(data.polygons))
+        how = as_its_stack(obj, mesh, how)
         points, values, elements = make(mesh, how)
+        if elements.shape[1] == 3 and obj.mode == "EDIT":
+            elements = elements[~hidden[mesh.topology.triangle_face]]
     except TexelStackError as fault:
         return None, f"{obj.name}: {fault}"
     if not len(elements):
@@ -124,10 +123,12 @@ def _previews(context: Any) -> dict[Any, Any]:
     }
 
 
-def _draw(batch: Any, matrix: Any, style: int, lift: float = 0, light: Any = (0, 0, 1)) -> None:
+def _draw(
+    batch: Any, matrix: Any, style: int, lift: float = 0, light: Any = (0, 0, 1), opacity: float = 1
+) -> None:
     shader = shaders.shader()
     shader.bind()
-    for name, value in (("matrix", matrix), ("lift", lift), ("light", light)):
+    for name, value in (("matrix", matrix), ("lift", lift), ("light", light), ("opacity", opacity)):
         shader.uniform_float(name, value)
     shader.uniform_int("style", style)
     batch.draw(shader)
@@ -139,12 +140,15 @@ def _in_viewport() -> None:
     style = {"checker": shaders.CHECKER, "seams": shaders.FLAT, "channel": shaders.FLAT}.get(
         mode, shaders.SHADED
     )
-    # Towards the eye, to win against the surface itself but not against Edit Mode's edges.
+    # It lies over Blender's own overlays, and the edges and the selection must show through.
+    opacity = 0.5 if context.mode == "EDIT_MESH" or context.space_data.shading.show_xray else 1
+    # Towards the eye, to win against the surface itself.
     lift = (-view.window_matrix[2][3] * 2e-4 if view.is_perspective else 1e-6) * (
         10 if mode == "seams" else 1
     )
     gpu.state.depth_test_set("LESS_EQUAL")
     gpu.state.depth_mask_set(True)
+    gpu.state.blend_set("ALPHA")
     gpu.state.line_width_set(3)
     for obj, (batch, _) in _previews(context).items():
         if batch:
@@ -153,8 +157,9 @@ def _in_viewport() -> None:
                 @ view.view_rotation.to_matrix()
                 @ Vector((-0.3, 0.5, 0.8))
             ).normalized()
-            _draw(batch, view.perspective_matrix @ obj.matrix_world, style, lift, light)
+            _draw(batch, view.perspective_matrix @ obj.matrix_world, style, lift, light, opacity)
     gpu.state.line_width_set(1)
+    gpu.state.blend_set("NONE")
     gpu.state.depth_mask_set(False)
     gpu.state.depth_test_set("NONE")
 

@@ -38,7 +38,7 @@ void main() {
     if (style > 0) shown *= 0.62 + 0.38 * abs(dot(normal, light));
     // The viewport encodes what it is given as sRGB.
     vec3 curve = pow((shown + 0.055) / 1.055, vec3(2.4));
-    color = vec4(mix(shown / 12.92, curve, step(0.04045, shown)), 1.0);
+    color = vec4(mix(shown / 12.92, curve, step(0.04045, shown)), opacity);
 }"""
 
 
@@ -49,7 +49,13 @@ def shader() -> Any:
     info: Any = gpu.types.GPUShaderCreateInfo()
     for name in ("value", "place"):
         between.smooth("VEC3", name)
-    for kind, name in (("MAT4", "matrix"), ("VEC3", "light"), ("FLOAT", "lift"), ("INT", "style")):
+    for kind, name in (
+        ("MAT4", "matrix"),
+        ("VEC3", "light"),
+        ("FLOAT", "lift"),
+        ("FLOAT", "opacity"),
+        ("INT", "style"),
+    ):
         info.push_constant(kind, name)
     info.vertex_in(0, "VEC3", "point")
     info.vertex_in(1, "VEC3", "given")

@@ -12,7 +12,7 @@ from ..carrier import OBJECT_TYPES
 from ..operators.export import FORMATS
 
 _TOOLS = (
-    ("get_density", "pick_density"),
+    ("get_density", "pick_density", "scale_density"),
     ("select_by_density", "select_by_size", "select_by_fault", "select_by_material"),
     ("seams_to_attribute", "attribute_to_seams", "uv_borders_to_sharp"),
 )

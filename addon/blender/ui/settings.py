@@ -66,7 +66,9 @@ def _draw_script(layout: Any, step: Any, holder: Any, index: int | None) -> None
             column.box().label(text=f"{len(step.script.splitlines())} lines", icon="TEXT")
         elif not step.text:
             column.prop(holder, "script", text="", placeholder=step.example)
-        column.prop_search(holder, "text", bpy.data, "texts", text="")
+        column.prop_search(
+            holder, "text", bpy.data, "texts", text="" if index is not None else "Text Block"
+        )
     if step.program:
         parameters.draw(layout.column(), holder.parameters, step.program.parameters)
         if "hidden_offset" in step.program.entries:
