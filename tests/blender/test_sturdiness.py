@@ -3,7 +3,7 @@
 import gc
 import os
 import resource
-import tracemalloc
+import sys
 
 import bpy
 import numpy as np
@@ -105,12 +105,8 @@ def test_a_thousand_edits_leak_nothing():
             obj.texel_stack.steps[3].settings.script = f"r = normal.z * {step % 7}"
             bpy.context.view_layer.update()
         gc.collect()
-        return tracemalloc.get_traced_memory()[0], len(bpy.data.user_map())
+        return sys.getallocatedblocks(), len(bpy.data.user_map())
 
-    edit(30)
-    tracemalloc.start()
-    try:
-        (memory, blocks), (later, more) = edit(20), edit(1000)
-    finally:
-        tracemalloc.stop()
-    assert (more, later - memory < 100_000) == (blocks, True)
+    (objects, blocks), (later, more) = edit(50), edit(1000)
+    assert more == blocks
+    assert later - objects < 500, "not even one Python object or array for each edit"

@@ -60,7 +60,10 @@ def test_a_bone_that_follows_an_animated_empty(path, with_target):
     expected = extent_at(9, obj)
     assert expected != approx(extent_at(1, obj), abs=0.1)
     api.export([obj, *[target] * with_target], path)
-    assert extent_at(9, *imported(path)) == approx(expected, abs=0.02)
+    (found,) = imported(path)
+    for track in found.parent.animation_data.nla_tracks:  # The importer plays only the first take.
+        track.mute = False
+    assert extent_at(9, found) == approx(expected, abs=0.02)
 
 
 def test_a_key_that_a_custom_property_drives(path):

@@ -1,9 +1,10 @@
 import json
 import re
 import runpy
+import subprocess
+import sys
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 from texel_stack.errors import TexelStackError
@@ -11,6 +12,13 @@ from texel_stack.stack.recipe import PRESETS, Recipe
 from texel_stack.steps import STEPS
 
 ROOT = Path(__file__).parents[2]
+# In a process of its own: with jsonschema imported, bpy 4.5 hangs at exit after a glTF export.
+VALIDATE = """
+import json, sys, jsonschema
+schema, recipes = json.load(sys.stdin)
+jsonschema.Draft202012Validator.check_schema(schema)
+print(json.dumps(list(map(jsonschema.Draft202012Validator(schema).is_valid, recipes))))
+"""
 
 
 @pytest.mark.parametrize("name", PRESETS)
@@ -78,17 +86,15 @@ def test_the_reference_pages_are_current():
 
 def test_the_schema_agrees_with_the_loader():
     schema = json.loads((ROOT / "docs" / "recipe.schema.json").read_bytes())
-    validator = jsonschema.Draft202012Validator(schema)
-    validator.check_schema(schema)
-    everything = Recipe.from_data(
-        {"$schema": "x", "steps": [{"type": key} for key in STEPS]}
-    ).to_data()
-    for good in (everything, *(json.loads(path.read_bytes()) for path in PRESETS.values())):
-        validator.validate(good)
-    for step in (
-        {"type": "pak"},
-        {"type": "pack", "margn": 1},
-        {"type": "pack", "margin": -1},
-        {"type": "align", "direction": [1]},
-    ):
-        assert not validator.is_valid({"steps": [step]})
+    everything = Recipe.from_data({"$schema": "x", "steps": [{"type": key} for key in STEPS]})
+    good = [everything.to_data(), *(json.loads(path.read_bytes()) for path in PRESETS.values())]
+    bad = [
+        {"steps": [{"type": "pak"}]},
+        {"steps": [{"type": "pack", "margn": 1}]},
+        {"steps": [{"type": "pack", "margin": -1}]},
+        {"steps": [{"type": "align", "direction": [1]}]},
+    ]
+    verdicts = subprocess.check_output(
+        [sys.executable, "-c", VALIDATE], input=json.dumps([schema, good + bad]), text=True
+    )
+    assert json.loads(verdicts) == [True] * len(good) + [False] * len(bad)
