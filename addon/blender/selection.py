@@ -58,11 +58,11 @@ def select_faces(mesh: Any, faces: Mask, in_uv_editor: bool) -> int:
             domain, values = (
                 ("FACE", faces)
                 if name.endswith("_face") and _SHARED_UV_SELECTION
-                else ("CORNER", faces[topology.corner_face])
+                else ("CORNER", topology.corners_of(faces))
             )
             write_attribute(mesh, name, Attribute(domain, "BOOLEAN", values))
     else:
-        vertices = marked(topology.corner_vertex[faces[topology.corner_face]], len(mesh.vertices))
+        vertices = marked(topology.corner_vertex[topology.corners_of(faces)], len(mesh.vertices))
         for name, domain, values in (
             ("vert", "POINT", vertices),
             ("edge", "EDGE", edges_around(topology, faces)),

@@ -1,6 +1,7 @@
 """Array types, and the sort-and-group primitives that stand in for loops."""
 
 import hashlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,24 @@ Points = NDArray[Any]  # points of the plane as complex numbers, u + iv
 Hashes = NDArray[Any]  # uint64
 
 TINY = 1e-300  # added to a divisor that may be zero
+_BLOCK = 4096
+
+
+def blockwise(compute: Callable[..., Array], *arrays: Array) -> Array:
+    """An elementwise function of some arrays, on a few thousand of their last axis at a time.
+
+    Its intermediate arrays then stay in the cache and need no fresh memory, which takes less
+    than half the time on large meshes.
+    """
+    count = arrays[0].shape[-1]
+    if count <= 2 * _BLOCK:
+        return compute(*arrays)
+    for start in range(0, count, _BLOCK):
+        part = compute(*(each[..., start : start + _BLOCK] for each in arrays))
+        if not start:
+            whole = np.empty((*part.shape[:-1], count), part.dtype)
+        whole[..., start : start + _BLOCK] = part
+    return whole
 
 
 def starts(counts: Indices) -> Indices:
@@ -81,7 +100,9 @@ def group_max(group: Indices, values: Array, count: int, empty: float = -np.inf)
 
 def group_min(group: Indices, values: Array, count: int) -> Floats:
     """The smallest value in each of (count,) groups."""
-    return -group_max(group, -values, count)
+    smallest = np.full(count, np.inf, values.dtype)
+    np.minimum.at(smallest, group, values)
+    return smallest
 
 
 def group_first(group: Indices, count: int) -> Indices:
@@ -99,7 +120,7 @@ def group_argmax(group: Indices, values: Floats, count: int) -> Indices:
 
 def group_bounds(group: Indices, points: Points, count: int) -> tuple[Points, Points]:
     """The lower left and upper right corner of each group's bounding box."""
-    x, y = np.ascontiguousarray(points.real), np.ascontiguousarray(points.imag)
+    x, y = points.real, points.imag
     return (
         as_points(group_min(group, x, count), group_min(group, y, count)),
         as_points(group_max(group, x, count), group_max(group, y, count)),
@@ -139,7 +160,7 @@ def dot3(a: Floats, b: Floats) -> Floats:
 
 def cross3(a: Floats, b: Floats) -> Floats:
     """Cross products of (3, ...) vectors."""
-    return np.stack(
+    return np.array(
         [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
     )
 

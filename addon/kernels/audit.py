@@ -6,9 +6,22 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import TexelStackError
-from .arrays import TINY, Floats, Indices, Mask, Points, dot3, marked, mix, spread, squared
+from .arrays import (
+    TINY,
+    Floats,
+    Indices,
+    Mask,
+    Points,
+    blockwise,
+    dot3,
+    marked,
+    mix,
+    spread,
+    squared,
+)
 from .crossings import crossings
 from .density import densities
+from .geometry import triangle_sides
 from .layout import Layout
 from .rays import parallel_hits
 
@@ -155,9 +168,7 @@ class Audit:
     def axis_densities(self) -> tuple[float, float]:
         """Pixels per meter along U and along V, as means over the surface."""
         weight = self.layout.geometry.triangle_area * self._sound
-        u, v = (
-            np.sqrt(dot3(each, each)) @ weight / (weight.sum() + TINY) for each in self._tangents
-        )
+        u, v = (np.sqrt(self._tangents[:2]) * weight).sum(axis=1) / (weight.sum() + TINY)
         return (float(1 / u), float(1 / v)) if u and v else (0.0, 0.0)
 
     def _per_face(self, per_triangle: Floats) -> Floats:
@@ -170,21 +181,29 @@ class Audit:
     @cached_property
     def _rounding(self) -> float:
         """In pixels."""
-        return _ROUNDING * max(
-            *self.layout.size, np.abs(self.layout.points.view(float)).max(initial=0)
-        )
+        pixels = self.layout.points.view(float)
+        return _ROUNDING * max(*self.layout.size, pixels.max(initial=0), -pixels.min(initial=0))
 
     @cached_property
-    def _sides(self) -> tuple[Floats, Floats]:
+    def _products(self) -> Floats:
+        """(4, triangles) `_tangents` times the square of twice the area in pixels, and the
+        longer of two sides in meters."""
         geometry = self.layout.geometry
-        a, b, c = (geometry.point.take(vertex, axis=1) for vertex in geometry.topology.side_vertex)
-        return b - a, c - a
+
+        def products(vertex: Indices, corner: Indices) -> Floats:
+            first, second = triangle_sides(geometry.point, vertex)
+            a, b, c = self.layout.points[corner]
+            b, c = b - a, c - a
+            u, v = first * c.imag - second * b.imag, second * b.real - first * c.real
+            longest = np.sqrt(np.maximum(dot3(first, first), dot3(second, second)))
+            return np.array([dot3(u, u), dot3(v, v), dot3(u, v), longest])
+
+        return blockwise(products, geometry.topology.side_vertex, geometry.topology.side_corner)
 
     @cached_property
     def _resolved(self) -> Mask:
         """(triangles,) those thick enough for their UVs to mean something."""
-        layout, (first, second) = self.layout, self._sides
-        longest = np.sqrt(np.maximum(dot3(first, first), dot3(second, second)))
+        layout, longest = self.layout, self._products[3]
         thick = layout.geometry.triangle_area * (self.density or 1e9) > self._rounding * longest
         return thick & layout.faces[layout.geometry.topology.triangle_face]
 
@@ -195,20 +214,16 @@ class Audit:
         return self._resolved & (np.abs(self.layout.signed_area) > _COLLAPSED * expected)
 
     @cached_property
-    def _tangents(self) -> tuple[Floats, Floats]:
-        """(3, triangles) the meters that one pixel along U, and one along V, stands for."""
-        layout, (first, second) = self.layout, self._sides
-        a, b, c = layout.points[layout.geometry.topology.side_corner]
-        scale = self._sound / np.where(self._sound, 2 * layout.signed_area, 1)
-        b, c = (b - a) * scale, (c - a) * scale
-        return first * c.imag - second * b.imag, second * b.real - first * c.real
+    def _tangents(self) -> Floats:
+        """(3, triangles) u.u, v.v and u.v of the vectors that a pixel along U and V stands for."""
+        doubled = np.where(self._sound, 2 * self.layout.signed_area, np.inf)
+        return self._products[:3] / doubled**2
 
     @cached_property
     def _texel_lengths(self) -> tuple[Floats, Floats]:
         """(triangles,) the longest and the shortest that a pixel is on the surface."""
-        u, v = self._tangents
-        uu, vv = dot3(u, u), dot3(v, v)
-        spread_ = np.hypot(uu - vv, 2 * dot3(u, v))
+        uu, vv, uv = self._tangents
+        spread_ = np.sqrt((uu - vv) ** 2 + 4 * uv**2)
         return np.sqrt((uu + vv + spread_) / 2), np.sqrt(np.maximum(uu + vv - spread_, 0) / 2)
 
 

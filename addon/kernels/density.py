@@ -29,11 +29,8 @@ def island_densities(layout: Layout) -> Floats:
 
 def scaled_whole(layout: Layout, factor: float, anchor: complex) -> Layout:
     """The layout scaled about a point."""
-    inside = layout.faces[layout.geometry.topology.corner_face]
-    return replace(
-        layout,
-        points=np.where(inside, layout.points * factor + anchor * (1 - factor), layout.points),
-    )
+    scaled = layout.with_points(layout.points * factor + anchor * (1 - factor))
+    return replace(scaled, known=layout.known)
 
 
 def scaled_islands(layout: Layout, target: float, whole: float, anchor: complex) -> Layout:
@@ -54,7 +51,7 @@ def near_origin(layout: Layout) -> Layout:
     if layout.has(Trait.TILING).all():
         low, high = layout.bounds()
         return layout.moved(np.ones(len(low)), -_whole_tiles((low + high) / 2, layout.size))
-    inside = layout.faces[layout.geometry.topology.corner_face]
+    inside = layout.corners
     points = layout.points[inside]
     x = np.clip([layout.size[0] / 2], points.real.min(), points.real.max())
     y = np.clip([layout.size[1] / 2], points.imag.min(), points.imag.max())

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Indices, cross3, dot3
-from .topology import Topology, welded_twin
+from .arrays import Floats, Indices, blockwise, cross3, dot3
+from .topology import Topology, side_twin, welded_twin
 
 _STRETCH_STEPS = 2.0**17  # well above the rounding in a float32 matrix
 
@@ -25,20 +25,42 @@ class Geometry:
         return transformed(self.stretch, self.position)
 
     @cached_property
+    def corner_twin(self) -> Indices:
+        """For each corner, the one whose edge runs back along its own, or -1."""
+        return welded_twin(self.topology, self.position)
+
+    @cached_property
     def twin(self) -> Indices:
         """The side that runs back along each side, or -1."""
-        return welded_twin(self.topology, self.position)
+        return side_twin(self.topology, self.corner_twin)
 
     @cached_property
     def triangle_normal(self) -> Floats:
         """(3, triangles) normals, each twice as long as its triangle's area."""
-        a, b, c = (self.point.take(vertex, axis=1) for vertex in self.topology.side_vertex)
-        return cross3(b - a, c - a)
+        return triangle_normals(self.point, self.topology.side_vertex)
 
     @cached_property
     def triangle_area(self) -> Floats:
         """Areas in square meters."""
-        return np.sqrt(dot3(self.triangle_normal, self.triangle_normal)) / 2
+
+        def areas(vertex: Indices) -> Floats:
+            normal = cross3(*triangle_sides(self.point, vertex))
+            return np.sqrt(dot3(normal, normal)) / 2
+
+        return blockwise(areas, self.topology.side_vertex)
+
+
+def triangle_sides(point: Floats, vertex: Indices) -> tuple[Floats, Floats]:
+    """(3, n) vectors from the first of (3, n) vertices to the second, and to the third."""
+    a, b, c = (point.take(each, axis=1) for each in vertex)
+    b -= a
+    c -= a
+    return b, c
+
+
+def triangle_normals(point: Floats, vertex: Indices) -> Floats:
+    """(3, n) normals, each twice as long as its triangle's area."""
+    return blockwise(lambda part: cross3(*triangle_sides(point, part)), vertex)
 
 
 def transformed(matrix: Floats, position: Floats) -> Floats:

@@ -14,7 +14,7 @@ from .arrays import (
     Indices,
     Mask,
     Points,
-    as_points,
+    blockwise,
     cross,
     group_bounds,
     mix_floats,
@@ -85,6 +85,11 @@ class Layout:
     traits: Indices  # (faces,) the sum of each one's Trait values
     known: Islands | None = None
 
+    @property
+    def corners(self) -> Mask:
+        """(corners,) those of `faces`."""
+        return self.geometry.topology.corners_of(self.faces)
+
     def has(self, trait: Trait) -> Mask:
         """For each of `faces`, whether it has a trait."""
         return self.traits[self.faces] & trait.value > 0
@@ -104,16 +109,22 @@ class Layout:
         """For each corner, one that stands for all of `faces` at its vertex with its UV."""
         topology = self.geometry.topology
         vertex = Neighbors(self.geometry).place[topology.corner_vertex]
-        scale = _SAME_UV / np.array(self.size, float)
-        spot = as_points(np.rint(self.points.real * scale[0]), np.rint(self.points.imag * scale[1]))
         corners = np.arange(len(vertex))
-        inside = self.faces[topology.corner_face]
+        inside = slice(None) if self.faces.all() else self.corners
         # Most vertices have one UV, so only the corners that differ from one of theirs are sorted.
         chosen = np.zeros(len(self.geometry.position), np.intp)
         chosen[vertex[inside]] = corners[inside]
-        wedge = np.where(inside, chosen[vertex], corners)
-        others = np.flatnonzero(spot != spot[wedge])
-        key = mix_floats(np.stack([vertex[others], spot[others].real, spot[others].imag]))
+        wedge = corners
+        wedge[inside] = chosen[vertex[inside]]
+        points, scale = self.points, _SAME_UV / np.array(self.size, float)
+        others = np.flatnonzero(blockwise(lambda own, at: own != points[at], points, wedge))
+        spot, theirs = (
+            np.rint([each.real * scale[0], each.imag * scale[1]])
+            for each in (points[others], points[wedge[others]])
+        )
+        apart = (spot != theirs).any(axis=0)
+        others = others[apart]
+        key = mix_floats(np.vstack([vertex[others], spot[:, apart]]))
         _, first, label = np.unique(key, return_index=True, return_inverse=True)
         wedge[others] = others[first][label]
         return wedge
@@ -121,8 +132,12 @@ class Layout:
     @cached_property
     def signed_area(self) -> Floats:
         """(triangles,) in square pixels; negative where mirrored."""
-        a, b, c = self.points[self.geometry.topology.side_corner]
-        return cross(b - a, c - a) / 2
+
+        def areas(corner: Indices) -> Floats:
+            a, b, c = self.points[corner]
+            return cross(b - a, c - a) / 2
+
+        return blockwise(areas, self.geometry.topology.side_corner)
 
     def bounds(self) -> tuple[Points, Points]:
         """The lower left and upper right corner of each island."""
@@ -131,8 +146,12 @@ class Layout:
 
     def moved(self, factor: Points, shift: Points, boxed: bool = False) -> Layout:
         """Each island turned and scaled by a complex factor, then shifted. See `Islands.boxed`."""
-        island = self.islands.corner_island
-        points = self.points * np.append(factor, 1)[island] + np.append(shift, 0)[island]
+        factor, shift = np.append(factor, 1), np.append(shift, 0)
+        points = blockwise(
+            lambda own, island: own * factor[island] + shift[island],
+            self.points,
+            self.islands.corner_island,
+        )
         return replace(self, points=points, known=replace(self.islands, boxed=boxed))
 
     def outline_area(self) -> float:
@@ -146,26 +165,37 @@ class Layout:
             return self
         return replace(self, faces=faces, known=None)
 
+    def with_points(self, points: Points) -> Layout:
+        """The layout with new (corners,) points on `faces`."""
+        if not self.faces.all():
+            points = np.where(self.corners, points, self.points)
+        return replace(self, points=points, known=None)
+
     def with_part(self, part: Layout) -> Layout:
         """The layout with the faces of `part` as they are there."""
         if part.faces is self.faces:
             return part
-        inside = part.faces[self.geometry.topology.corner_face]
         return replace(
             self,
-            points=np.where(inside, part.points, self.points),
+            points=np.where(part.corners, part.points, self.points),
             traits=np.where(part.faces, part.traits, self.traits),
             known=None,
         )
 
     def uv(self) -> Floats:
         """(corners, 2) UV coordinates."""
-        return self.points.view(np.float64).reshape(-1, 2) / np.array(self.size, float)
+        uv = np.empty((len(self.points), 2))
+        np.divide(self.points.real, self.size[0], out=uv[:, 0])
+        np.divide(self.points.imag, self.size[1], out=uv[:, 1])
+        return uv
 
 
 def to_pixels(uv: Floats, size: tuple[int, int]) -> Points:
     """(n, 2) UV coordinates as points in pixels."""
-    return as_points(uv[:, 0] * np.float64(size[0]), uv[:, 1] * np.float64(size[1]))
+    points = np.empty(len(uv), complex)
+    np.multiply(uv[:, 0], size[0], out=points.real, dtype=float)
+    np.multiply(uv[:, 1], size[1], out=points.imag, dtype=float)
+    return points
 
 
 def _find_islands(layout: Layout) -> Islands:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..errors import TexelStackError
-from .arrays import Array, Floats, Indices, Mask, cross3, unit3
-from .geometry import Geometry, transformed
+from .arrays import Array, Floats, Indices, Mask, unit3
+from .geometry import Geometry, transformed, triangle_normals
 from .outside import Found, Want
 from .projection import Faces
 from .topology import Topology
@@ -105,12 +105,10 @@ class Mesh:
         """The faces in meters from the object's origin, along the world's axes or its own."""
         topology, matrix = self.topology, self.linear if world else self.geometry.stretch
         point = transformed(matrix, self.geometry.position)
-        a, b, c = (point.take(vertex, axis=1) for vertex in topology.side_vertex)
-        summed = np.stack(
-            [np.bincount(topology.triangle_face, row) for row in cross3(b - a, c - a)]
-        )
+        normals = triangle_normals(point, topology.side_vertex)
+        summed = np.stack([np.bincount(topology.triangle_face, row) for row in normals])
         normal = unit3(-summed if np.linalg.det(matrix) < 0 else summed)
-        return Faces(topology, point.take(topology.corner_vertex, axis=1), normal)
+        return Faces(topology, point, normal)
 
     def with_attribute(self, name: str, attribute: Attribute) -> Mesh:
         """The mesh with an attribute added or replaced."""

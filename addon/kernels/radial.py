@@ -39,7 +39,7 @@ def onto_discs(geometry: Geometry, faces: Mask) -> Points:
 
     normal = unit3(_sums(part[vertex[0]], geometry.triangle_normal[:, inside], parts))
     flat = as_points(*(dot3(geometry.point, axis[:, part]) for axis in upright_axes(normal)))
-    corners = place[topology.corner_vertex[faces[topology.corner_face]]]
+    corners = place[topology.corner_vertex[topology.corners_of(faces)]]
     valence = np.bincount(corners, minlength=len(part)) * ~marked(start, len(part))  # off the rim
     flat -= _centers(flat, vertex, valence, part, parts)[part]
     turn = np.angle(flat[end] * flat[start].conj())

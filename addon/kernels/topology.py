@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Array, Floats, Indices, digest, mix, mix_floats
+from .arrays import Array, Floats, Indices, Mask, blockwise, digest, mix, mix_floats
 
 
 def following(values: Array) -> Array:
@@ -57,6 +57,10 @@ class Topology:
         """The face of each corner."""
         return np.repeat(np.arange(self.face_count), np.diff(self.face_start))
 
+    def corners_of(self, faces: Mask) -> Mask:
+        """(corners,) those of the faces in a (faces,) mask."""
+        return np.ones(len(self.corner_vertex), bool) if faces.all() else faces[self.corner_face]
+
     @cached_property
     def triangle_face(self) -> Indices:
         """The face of each triangle."""
@@ -70,7 +74,7 @@ class Topology:
     @cached_property
     def side_vertex(self) -> Indices:
         """The vertex at which each side starts."""
-        return self.corner_vertex[self.side_corner].astype(np.intp)
+        return self.corner_vertex.astype(np.intp)[self.side_corner]
 
     @cached_property
     def next_corner(self) -> Indices:
@@ -82,55 +86,69 @@ class Topology:
     @cached_property
     def side_edge(self) -> Indices:
         """The edge along each side, or -1 for a diagonal inside a face."""
-        along = self.next_corner[self.side_corner] == following(self.side_corner)
-        return np.where(along, self.corner_edge[self.side_corner], -1).astype(np.intp)
+
+        def edges(corner: Indices) -> Indices:
+            along = self.next_corner[corner] == following(corner)
+            return np.where(along, self.corner_edge[corner], -1).astype(np.intp)
+
+        return blockwise(edges, self.side_corner)
 
     @cached_property
-    def twin(self) -> Indices:
-        """The side that runs back along each side, or -1.
+    def corner_twin(self) -> Indices:
+        """For each corner, the one whose edge runs back along its own, or -1.
 
         An edge joins two faces only if it has no third and they agree on their winding.
         """
-        edge = self.side_edge.ravel()
-        diagonal = np.flatnonzero(edge < 0)
-        start, end = self.side_corner.ravel(), following(self.side_corner).ravel()
-        low = np.minimum(start[diagonal], end[diagonal])
-        high = np.maximum(start[diagonal], end[diagonal])
-        shared = edge.copy()
-        _, shared[diagonal] = np.unique(low * len(self.corner_vertex) + high, return_inverse=True)
-        shared[diagonal] += len(self.edge_vertices)
-        vertex = self.side_vertex
-        return paired(shared, (vertex < following(vertex)).ravel()).reshape(3, -1)
+        return paired(self.corner_edge, self.corner_vertex < self.corner_vertex[self.next_corner])
 
 
 def welded_twin(topology: Topology, position: Floats) -> Indices:
-    """`Topology.twin`, also across open edges that lie exactly on each other.
+    """`Topology.corner_twin`, also across open edges that lie exactly on each other.
 
     Importers split vertices at UV and normal seams; this joins them without touching the mesh.
     `position` is (vertices, 3).
     """
-    twin = topology.twin.ravel()
+    twin, vertex = topology.corner_twin, topology.corner_vertex
     loose = np.flatnonzero(twin < 0)
-    vertex = topology.side_vertex.ravel()
     start = mix_floats(position[vertex[loose]].T)
-    end = mix_floats(position[vertex[next_side(loose, len(twin) // 3)]].T)
+    end = mix_floats(position[vertex[topology.next_corner[loose]]].T)
     _, place = np.unique(mix(start) + mix(end), return_inverse=True)
     partner = paired(place, start < end)
     # A face with a collapsed edge may lie against itself, but no cut could ever part it again.
-    face = topology.triangle_face[loose % topology.twin.shape[1]]
+    face = topology.corner_face[loose]
     joined = (partner >= 0) & (face != face[partner])
     if not joined.any():
-        return topology.twin
+        return twin
     twin = twin.copy()
     twin[loose[joined]] = loose[partner[joined]]
+    return twin
+
+
+def side_twin(topology: Topology, corner_twin: Indices) -> Indices:
+    """The side that runs back along each side, or -1, from the same for corners."""
+    start, inside = topology.side_corner.ravel(), topology.side_edge.ravel() < 0
+    along, diagonal = np.flatnonzero(~inside), np.flatnonzero(inside)
+    corner_side = np.full(len(corner_twin) + 1, -1)
+    corner_side[start[along]] = along
+    twin = corner_side[corner_twin][start]
+
+    # A quad has one diagonal, so only those of larger faces need sorting to find their pairs.
+    tail, head = start[diagonal], start[next_side(diagonal, len(start) // 3)]
+    line = topology.corner_face[tail]
+    shared = np.flatnonzero((np.diff(topology.face_start) > 4)[line])
+    ends = np.sort([tail[shared], head[shared]], axis=0)
+    _, rank = np.unique(ends[0] * len(corner_twin) + ends[1], return_inverse=True)
+    line[shared] = topology.face_count + rank
+    twin[diagonal] = np.append(diagonal, -1)[paired(line, tail < head)]
     return twin.reshape(3, -1)
 
 
 def paired(edge: Indices, forward: Array) -> Indices:
     """Pair up the sides of each edge that has exactly one running each way."""
-    slot = 2 * edge + forward
-    users = np.bincount(slot, minlength=2 * int(edge.max(initial=0)) + 2)
-    side = np.full(len(users), -1)
+    slot = 2 * edge.astype(np.intp, copy=False) + forward
+    alone = np.bincount(slot, minlength=2 * int(edge.max(initial=0)) + 2) == 1
+    side = np.empty(len(alone), np.intp)
     side[slot] = np.arange(len(slot))
-    paired = (users[::2] == 1) & (users[1::2] == 1)
-    return np.where(paired[edge], side[slot ^ 1], -1)
+    side[np.repeat(~(alone[::2] & alone[1::2]), 2)] = -1
+    slot ^= 1
+    return side[slot]

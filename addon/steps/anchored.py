@@ -39,7 +39,7 @@ class AnchoredStep(UvStep):
     def anchor_in(self, layout: Layout) -> complex:
         """The anchor in pixels."""
         if self.anchor == "bounds":
-            points = layout.points[layout.faces[layout.geometry.topology.corner_face]]
+            points = layout.points[layout.corners]
             return complex(
                 *((np.min(each) + np.max(each)) / 2 for each in (points.real, points.imag))
             )

@@ -1,7 +1,7 @@
 """The Project step."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -59,25 +59,24 @@ class Project(UvStep):
         return [ROTATION, LOCATION] if self.space == "world" else []
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
-        """Project, and move each island towards the origin by whole tiles."""
+        """Project, and move islands that are far out towards the origin by whole tiles."""
         layout, faces = self.layout(mesh, create=True), mesh.in_space(self.space == "world")
         if self.space == "world":
-            faces = faces._replace(corner=faces.corner + mesh.outside[LOCATION].value[:, None])
-        inside = layout.faces[mesh.topology.corner_face]
+            faces = faces._replace(point=faces.point + mesh.outside[LOCATION].value[:, None])
         if self.shape == "box":
-            points = projection.box(faces) * self.density
+            points = projection.box(faces._replace(point=faces.point * self.density))
         else:
             points = self._aimed(
-                faces.turned(projection.VIEWS[self.axis]), layout.faces, inside, layout.size
+                faces.turned(projection.VIEWS[self.axis]), layout.faces, layout.size
             )
-        layout = replace(layout, points=np.where(inside, points, layout.points), known=None)
-        return self.written(
-            mesh, near_origin(layout.with_traits(Trait.ALIGNED | Trait.TILING, ~Trait(0)))
-        )
+        layout = layout.with_points(points).with_traits(Trait.ALIGNED | Trait.TILING, ~Trait(0))
+        # From -1 to 1, half floats are as fine as in the first tile.
+        pixels, tile = points.view(float), min(layout.size)
+        near = -tile <= pixels.min() and pixels.max() <= tile
+        return self.written(mesh, layout if near else near_origin(layout))
 
-    def _aimed(
-        self, faces: projection.Faces, chosen: Mask, inside: Mask, size: tuple[int, int]
-    ) -> Points:
+    def _aimed(self, faces: projection.Faces, chosen: Mask, size: tuple[int, int]) -> Points:
+        inside = faces.topology.corners_of(chosen)
         if self.shape == "planar":
             points = projection.planar(faces)
             return _fitted(points, inside, size) if self.fit else points * self.density

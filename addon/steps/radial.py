@@ -1,8 +1,6 @@
 """The Radial step."""
 
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from ..kernels.arrays import as_points
 from ..kernels.layout import Trait
@@ -24,7 +22,4 @@ class Radial(UvStep):
         layout = self.layout(mesh, create=True)
         disc, (width, height) = onto_discs(mesh.geometry, layout.faces), layout.size
         points = as_points((1 + disc.real) * width / 2, (1 + disc.imag) * height / 2)
-        points = np.where(layout.faces[mesh.topology.corner_face], points, layout.points)
-        return self.written(
-            mesh, replace(layout, points=points, known=None).with_traits(Trait.ALIGNED, ~Trait(0))
-        )
+        return self.written(mesh, layout.with_points(points).with_traits(Trait.ALIGNED, ~Trait(0)))

@@ -122,7 +122,7 @@ class ScriptStep(UvStep):
     def corners(self, mesh: Mesh) -> Any:
         """(corners,) those that this step may touch, or None for all."""
         faces = self.faces(mesh)
-        return None if faces.all() else faces[mesh.topology.corner_face]
+        return None if faces.all() else mesh.topology.corners_of(faces)
 
     def color_name(self, mesh: Mesh) -> str:
         """The name of the attribute that holds `rgba`."""

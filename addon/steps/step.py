@@ -256,4 +256,4 @@ _FARTHEST = 1e30
 
 def is_sane(values: Floats) -> bool:
     """Whether all values are finite, and small enough to be multiplied."""
-    return bool(np.abs(values).max(initial=0) < _FARTHEST)
+    return bool(values.min(initial=0) > -_FARTHEST and values.max(initial=0) < _FARTHEST)

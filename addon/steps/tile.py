@@ -1,7 +1,7 @@
 """The Tile step."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -64,11 +64,7 @@ class Tile(UvStep):
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Fit every face to its cell."""
-        layout, faces, face = (
-            self.layout(mesh, create=True),
-            mesh.in_space(True),
-            mesh.topology.corner_face,
-        )
+        layout, faces = self.layout(mesh, create=True), mesh.in_space(True)
         (columns, rows), cell = self.grid, self._cells(mesh, faces.normal[2])
         if len(wrong := cell[layout.faces & ((cell < 0) | (cell >= columns * rows))]):
             raise TexelStackError(f"A grid of {columns} x {rows} has no cell {wrong[0]:g}")
@@ -76,16 +72,12 @@ class Tile(UvStep):
         if 2 * self.inset >= min(width, height):
             raise TexelStackError(f"The inset leaves nothing of cells of {width:g} x {height:g} px")
         row, column = np.divmod(cell, columns)
-        low, within = (
-            as_points(column * width + self.inset, (rows - 1 - row) * height + self.inset),
-            cells(faces),
-        )
-        points = low[face] + as_points(
-            within.real * (width - 2 * self.inset), within.imag * (height - 2 * self.inset)
-        )
-        layout = replace(
-            layout, points=np.where(layout.faces[face], points, layout.points), known=None
-        )
+        low = as_points(column * width + self.inset, (rows - 1 - row) * height + self.inset)
+        points = cells(faces)
+        points.real *= width - 2 * self.inset
+        points.imag *= height - 2 * self.inset
+        points += low[mesh.topology.corner_face]
+        layout = layout.with_points(points)
         return self.written(mesh, layout.with_traits(Trait.ALIGNED, ~Trait(0)))
 
     def _cells(self, mesh: Mesh, rise: Floats) -> Indices:

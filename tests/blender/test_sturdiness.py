@@ -105,8 +105,9 @@ def test_a_thousand_edits_leak_nothing():
             obj.texel_stack.steps[3].settings.script = f"r = normal.z * {step % 7}"
             bpy.context.view_layer.update()
         gc.collect()
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
         return sys.getallocatedblocks(), len(bpy.data.user_map())
 
     (objects, blocks), (later, more) = edit(50), edit(1000)
     assert more == blocks
-    assert later - objects < 500, "not even one Python object or array for each edit"
+    assert later - objects < 100, "Python objects, arrays among them"

@@ -6,7 +6,7 @@ from ..arrays import Array, Mask, marked
 from ..geometry import Geometry
 from ..layout import Layout
 from ..surface import Surface
-from ..topology import Topology, following
+from ..topology import Topology
 
 
 def bent_edges(geometry: Geometry, angle: float) -> Mask:
@@ -24,22 +24,21 @@ def bent_edges(geometry: Geometry, angle: float) -> Mask:
 
 def border_edges(geometry: Geometry, face_value: Array) -> Mask:
     """(edges,) those between faces of different value."""
-    topology, twin = geometry.topology, geometry.twin
-    value = face_value[topology.triangle_face]
-    differs = (twin >= 0) & (value != value[twin % len(value)])
-    return marked(topology.side_edge[differs], len(topology.edge_vertices))
+    topology, twin = geometry.topology, geometry.corner_twin
+    value = face_value[topology.corner_face]
+    differs = (twin >= 0) & (value != value[twin])
+    return marked(topology.corner_edge[differs], len(topology.edge_vertices))
 
 
 def uv_border_edges(layout: Layout, rims: bool = False) -> Mask:
     """(edges,) those whose faces part in the map and, with `rims`, those that have just one."""
-    topology, twin = layout.geometry.topology, layout.geometry.twin
-    start = layout.wedge[topology.side_corner]
-    end = following(start)
-    parted = (start != end.ravel()[twin]) | (end != start.ravel()[twin])
-    edges = topology.side_edge[np.where(twin < 0, rims, parted)]
-    return marked(edges[edges >= 0], len(topology.edge_vertices))
+    topology, twin = layout.geometry.topology, layout.geometry.corner_twin
+    # Each of an edge's two corners looks at one of its ends.
+    parted = layout.wedge != layout.wedge[topology.next_corner[twin]]
+    parted = np.where(twin < 0, rims, parted | parted[twin])
+    return marked(topology.corner_edge[parted], len(topology.edge_vertices))
 
 
 def edges_around(topology: Topology, faces: Mask) -> Mask:
     """(edges,) those of some faces."""
-    return marked(topology.corner_edge[faces[topology.corner_face]], len(topology.edge_vertices))
+    return marked(topology.corner_edge[topology.corners_of(faces)], len(topology.edge_vertices))
