@@ -98,25 +98,37 @@ def with_islands(how: TexelDensity, mesh: Mesh) -> Mesh:
     )
 
 
-def traced(obj: Any, domain: str, choose: Callable[[Any], Mask]) -> Mask:
-    """The faces or edges of an object's own mesh that those come from which `choose` picks.
+@contextmanager
+def tracing(objects: list[Any], domain: str) -> Iterator[Callable[..., Mask]]:
+    """Gives `trace(obj, choose)`: the faces or edges of an object's own mesh that those come from
+    which `choose` picks of what the modifiers make.
 
-    `choose` is given what the modifiers make. The object must be in Object Mode.
+    The objects must be in Object Mode. All are evaluated in one update.
     """
-    data, noun = obj.data, domain.lower() + "s"
-    count = len(data.polygons if domain == "FACE" else data.edges)
-    if not any(each.show_viewport for each in obj.modifiers):
-        with modified_mesh(obj) as mesh:
-            return choose(mesh)
-    if count:
-        write_attribute(data, _NUMBER, Attribute(domain, "INT", np.arange(1, count + 1)))
-    try:
-        data.update_tag()
-        with modified_mesh(obj) as mesh:
+
+    def count(data: Any) -> int:
+        return len(data.polygons if domain == "FACE" else data.edges)
+
+    def trace(obj: Any, choose: Callable[[Any], Mask]) -> Mask:
+        with modified_mesh(obj, depsgraph) as mesh:
             picked, numbers = choose(mesh), read_attribute(mesh, _NUMBER)
+        if obj not in modified:
+            return picked
+        if numbers is None or numbers.domain != domain:
+            raise TexelStackError(
+                f"Its {domain.lower()}s are all made by modifiers. Apply them first"
+            )
+        return marked(numbers.values[picked].clip(0, count(obj.data)), count(obj.data) + 1)[1:]
+
+    modified = {obj for obj in objects if any(each.show_viewport for each in obj.modifiers)}
+    numbered = {obj.data for obj in modified if count(obj.data) and obj.data.is_editable}
+    try:
+        for data in numbered:
+            write_attribute(data, _NUMBER, Attribute(domain, "INT", np.arange(count(data)) + 1))
+            data.update_tag()
+        depsgraph = bpy.context.evaluated_depsgraph_get()
+        yield trace
     finally:
-        remove_attribute(data, _NUMBER)
-        data.update_tag()
-    if numbers is None or numbers.domain != domain:
-        raise TexelStackError(f"Its {noun} are all made by modifiers. Apply them first")
-    return marked(numbers.values[picked].clip(0, count), count + 1)[1:]
+        for data in numbered:
+            remove_attribute(data, _NUMBER)
+            data.update_tag()

@@ -19,6 +19,10 @@ Hashes = NDArray[Any]  # uint64
 TINY = 1e-300  # added to a divisor that may be zero
 _BLOCK = 4096
 
+# Until glibc has freed one block this large, it hands every freed array back to the system (see
+# M_MMAP_THRESHOLD in mallopt(3)), and page faults take a third of our time. No page is touched.
+np.empty(31 << 20, np.uint8)
+
 
 def blockwise(compute: Callable[..., Array], *arrays: Array) -> Array:
     """An elementwise function of some arrays, on a few thousand of their last axis at a time.

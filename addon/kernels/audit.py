@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,16 @@ from .rays import parallel_hits
 
 _COLLAPSED = 1e-3  # of the area that a triangle would have at the layout's density
 _ROUNDING = 1e-6  # of the largest UV; float32 gives no winding to anything thinner
+
+
+class _Triangles(NamedTuple):
+    """Measures of each triangle. u and v are the vectors that a pixel along U and V stands for."""
+
+    resolved: Floats  # 1 if it is thick enough for its UVs to mean something
+    weight: Floats  # its area if it is also not collapsed, or else 0
+    uu: Floats
+    vv: Floats
+    uv: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,34 +90,34 @@ class Audit:
         island = densities(*map(self.over_islands, (self.face_texels, self.face_surface)))
         scale = island[self.layout.geometry.topology.triangle_face]
         worst = np.maximum(longest * scale, 1 / (shortest * scale + 1e-9)).clip(1, 1e3)
-        weight = self.layout.geometry.triangle_area * self._sound
+        weight = self._triangles.weight
         return np.maximum(self._per_face(worst * weight) / (self._per_face(weight) + TINY), 1)
 
     @cached_property
     def stretch(self) -> float:
         """The L2 stretch of Sander et al. 2001, where 1 is none. Collapsed faces are left out."""
         longest, shortest = self._texel_lengths
-        weight = self.layout.geometry.triangle_area * self._sound
+        weight = self._triangles.weight
         mean = (weight * (longest**2 + shortest**2)).sum() / (2 * weight.sum() + TINY)
         return max(float(np.sqrt(mean) * self.density), 1.0)
 
     @cached_property
     def collapsed(self) -> Mask:
         """Faces that have an area, but none in the map."""
-        real = self._per_face(self._resolved) > 0
+        real = self._per_face(self._triangles.resolved) > 0
         return real & (self.face_texels <= _COLLAPSED * self.face_surface * self.density**2)
 
     @cached_property
     def flipped(self) -> Mask:
         """Faces that are folded over: wound against the rest of their island."""
-        signed = self._per_face(self.layout.signed_area * self._sound)
+        signed = self._per_face(self.layout.signed_area * (self._triangles.weight > 0))
         return signed * self.over_islands(signed) < 0
 
     @cached_property
     def overlapping(self) -> Mask:
         """Faces that share texels with another."""
         layout, topology = self.layout, self.layout.geometry.topology
-        sound = np.flatnonzero(self._sound)
+        sound = np.flatnonzero(self._triangles.weight)
         corners, face = topology.side_corner[:, sound], topology.triangle_face[sound]
         found = np.zeros(topology.face_count, bool)
         try:
@@ -167,8 +178,10 @@ class Audit:
     @cached_property
     def axis_densities(self) -> tuple[float, float]:
         """Pixels per meter along U and along V, as means over the surface."""
-        weight = self.layout.geometry.triangle_area * self._sound
-        u, v = (np.sqrt(self._tangents[:2]) * weight).sum(axis=1) / (weight.sum() + TINY)
+        _, weight, uu, vv, _ = self._triangles
+        u, v = (
+            np.einsum("i,i", np.sqrt(each), weight) / (weight.sum() + TINY) for each in (uu, vv)
+        )
         return (float(1 / u), float(1 / v)) if u and v else (0.0, 0.0)
 
     def _per_face(self, per_triangle: Floats) -> Floats:
@@ -185,44 +198,38 @@ class Audit:
         return _ROUNDING * max(*self.layout.size, pixels.max(initial=0), -pixels.min(initial=0))
 
     @cached_property
-    def _products(self) -> Floats:
-        """(4, triangles) `_tangents` times the square of twice the area in pixels, and the
-        longer of two sides in meters."""
-        geometry = self.layout.geometry
+    def _triangles(self) -> _Triangles:
+        layout, geometry = self.layout, self.layout.geometry
+        density, rounding = self.density, self._rounding
 
-        def products(vertex: Indices, corner: Indices) -> Floats:
+        def measure(vertex: Indices, corner: Indices, area: Floats, signed: Floats) -> Floats:
             first, second = triangle_sides(geometry.point, vertex)
-            a, b, c = self.layout.points[corner]
-            b, c = b - a, c - a
-            u, v = first * c.imag - second * b.imag, second * b.real - first * c.real
-            longest = np.sqrt(np.maximum(dot3(first, first), dot3(second, second)))
-            return np.array([dot3(u, u), dot3(v, v), dot3(u, v), longest])
+            e, f, g = dot3(first, first), dot3(first, second), dot3(second, second)
+            resolved = area * (density or 1e9) > rounding * np.sqrt(np.maximum(e, g))
+            sound = resolved & (np.abs(signed) > _COLLAPSED * density**2 * area)
+            a, b, c = layout.points[corner]
+            scale = 1 / np.where(sound, 2 * signed, np.inf)
+            (bx, by), (cx, cy) = (
+                ((each.real - a.real) * scale, (each.imag - a.imag) * scale) for each in (b, c)
+            )
+            # The tangents are u = first * cy - second * by and v = second * bx - first * cx.
+            u_first, u_second = e * cy - f * by, f * cy - g * by
+            vv = (e * cx - 2 * f * bx) * cx + g * bx * bx
+            uu, uv = u_first * cy - u_second * by, u_second * bx - u_first * cx
+            return np.array([resolved, area * sound, np.abs(uu), np.abs(vv), uv])
 
-        return blockwise(products, geometry.topology.side_vertex, geometry.topology.side_corner)
-
-    @cached_property
-    def _resolved(self) -> Mask:
-        """(triangles,) those thick enough for their UVs to mean something."""
-        layout, longest = self.layout, self._products[3]
-        thick = layout.geometry.triangle_area * (self.density or 1e9) > self._rounding * longest
-        return thick & layout.faces[layout.geometry.topology.triangle_face]
-
-    @cached_property
-    def _sound(self) -> Mask:
-        """(triangles,) of those, the ones that have not collapsed."""
-        expected = self.layout.geometry.triangle_area * self.density**2
-        return self._resolved & (np.abs(self.layout.signed_area) > _COLLAPSED * expected)
-
-    @cached_property
-    def _tangents(self) -> Floats:
-        """(3, triangles) u.u, v.v and u.v of the vectors that a pixel along U and V stands for."""
-        doubled = np.where(self._sound, 2 * self.layout.signed_area, np.inf)
-        return self._products[:3] / doubled**2
+        topology = geometry.topology
+        inside = geometry.triangle_area * layout.faces[topology.triangle_face]
+        return _Triangles(
+            *blockwise(
+                measure, topology.side_vertex, topology.side_corner, inside, layout.signed_area
+            )
+        )
 
     @cached_property
     def _texel_lengths(self) -> tuple[Floats, Floats]:
         """(triangles,) the longest and the shortest that a pixel is on the surface."""
-        uu, vv, uv = self._tangents
+        *_, uu, vv, uv = self._triangles
         spread_ = np.sqrt((uu - vv) ** 2 + 4 * uv**2)
         return np.sqrt((uu + vv + spread_) / 2), np.sqrt(np.maximum(uu + vv - spread_, 0) / 2)
 

@@ -88,7 +88,9 @@ def stretch_of(linear: Floats) -> Floats:
     length = np.linalg.norm(linear, axis=0)
     axes = linear / np.where(length > 0, length, 1)
     cosine = np.round(axes.T @ axes * _STRETCH_STEPS / 2) * 2 / _STRETCH_STEPS + 0.0
-    values, vectors = np.linalg.eigh(cosine)
-    shear = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
+    shear = cosine
+    if np.count_nonzero(cosine) > np.count_nonzero(length):
+        values, vectors = np.linalg.eigh(cosine)
+        shear = vectors * np.sqrt(np.maximum(values, 0)) @ vectors.T
     fraction, exponent = np.frexp(length)
     return shear * np.ldexp(np.round(fraction * _STRETCH_STEPS) / _STRETCH_STEPS, exponent) + 0.0

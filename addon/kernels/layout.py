@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import cache, cached_property, partial
@@ -108,11 +109,11 @@ class Layout:
     def wedge(self) -> Indices:
         """For each corner, one that stands for all of `faces` at its vertex with its UV."""
         topology = self.geometry.topology
-        vertex = Neighbors(self.geometry).place[topology.corner_vertex]
-        corners = np.arange(len(vertex))
+        place, corners = Neighbors(self.geometry).place, np.arange(len(self.points))
+        vertex = blockwise(place.take, topology.corner_vertex)
         inside = slice(None) if self.faces.all() else self.corners
         # Most vertices have one UV, so only the corners that differ from one of theirs are sorted.
-        chosen = np.zeros(len(self.geometry.position), np.intp)
+        chosen = np.zeros(len(place), np.intp)
         chosen[vertex[inside]] = corners[inside]
         wedge = corners
         wedge[inside] = chosen[vertex[inside]]
@@ -208,9 +209,9 @@ def _find_islands(layout: Layout) -> Islands:
         part = np.full(topology.face_count, count)
         part[layout.faces] = inside
     island = part[topology.triangle_face]
-    return Islands(
-        count, layout.faces, island, part[face], cache(partial(_outline, layout, island, count))
-    )
+    # The layout itself would make a cycle, and keep its arrays until the garbage collector came.
+    trace = cache(partial(_outline, copy(layout), island, count))
+    return Islands(count, layout.faces, island, part[face], trace)
 
 
 def _outline(layout: Layout, island: Indices, count: int) -> Indices:

@@ -24,7 +24,7 @@ class Neighbors:
         """For each vertex, the first of those that it is joined with along open edges."""
         topology, position = self.geometry.topology, self.geometry.position
         users = np.bincount(topology.corner_edge, minlength=len(topology.edge_vertices))
-        ends = topology.edge_vertices[users == 1].T
+        ends = topology.edge_vertices.compress(users == 1, axis=0).T
         spot = mix_floats(position[ends.ravel()].T).reshape(2, -1)
         _, line, copies = np.unique(
             mix(spot[0]) + mix(spot[1]), return_inverse=True, return_counts=True

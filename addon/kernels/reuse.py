@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from .arrays import Array, Hashes, Indices, Mask, mix, mix_floats, order_by, ranges, starts
 from .geometry import Geometry
 from .surface import Surface
+
+_BATCH = 30_000  # triangles
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +106,8 @@ class PartCache:
         fresh: Sequence[Array] = ()
         if not known.all():
             todo = parts.triangles_of(wanted[~known])
-            fresh = compute(surface if len(todo) == surface.size else surface.subset(todo))
+            changed = surface if len(todo) == surface.size else surface.subset(todo)
+            fresh = _in_batches(compute, changed, size[~known])
         results = fresh
         if known.any():
             first = self._first[slot]
@@ -115,3 +119,13 @@ class PartCache:
         self._settings, self._results = settings, results
         self._keys, self._first = keys[order], starts(size)[order]
         return results
+
+
+def _in_batches(
+    compute: Callable[[Surface], Sequence[Array]], surface: Surface, sizes: Indices
+) -> Sequence[Array]:
+    """A few parts at a time, which bounds the memory and keeps the work in the cache."""
+    first = starts(sizes)
+    breaks = [*first[np.diff(first // _BATCH, prepend=-1) > 0].tolist(), surface.size]
+    batches = [compute(surface.span(*ends)) for ends in pairwise(breaks)]
+    return [np.concatenate(each, axis=-1) for each in zip(*batches, strict=True)]

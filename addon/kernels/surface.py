@@ -67,6 +67,20 @@ class Surface:
             None if self.avoid is None else self.avoid.take(triangles, axis=1),
         )
 
+    def span(self, first: int, last: int) -> Surface:
+        """Consecutive triangles that make whole islands. Unlike `subset`, it costs no more in a
+        larger surface."""
+        if last - first == self.size:
+            return self
+        vertex, twin, diagonal = (
+            np.ascontiguousarray(each[:, first:last])
+            for each in (self.vertex, self.twin, self.diagonal)
+        )
+        side, triangle = np.divmod(twin, self.size)
+        twin = np.where(twin < 0, -1, side * (last - first) + triangle - first)
+        avoid = None if self.avoid is None else np.ascontiguousarray(self.avoid[:, first:last])
+        return Surface(self.point, vertex, twin, diagonal, self.salt[first:last], avoid)
+
     def of_islands(self, chosen: Mask) -> tuple[Indices, Surface]:
         """Some islands' triangles, and a surface of them. Islands and wedges keep their order."""
         island, _ = self.islands

@@ -74,7 +74,9 @@ class Topology:
     @cached_property
     def side_vertex(self) -> Indices:
         """The vertex at which each side starts."""
-        return self.corner_vertex.astype(np.intp)[self.side_corner]
+        return blockwise(
+            lambda corner: self.corner_vertex[corner].astype(np.intp), self.side_corner
+        )
 
     @cached_property
     def next_corner(self) -> Indices:

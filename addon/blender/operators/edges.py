@@ -10,7 +10,7 @@ from ...steps.mark_edges import MarkEdges
 from ...steps.settings import settings_of
 from ...steps.step import Job
 from ..buffers import active_names
-from ..modified import read_for, traced
+from ..modified import read_for, tracing
 from ..properties import enum_items
 from .one_shot import OneShot, operator_for
 
@@ -39,7 +39,8 @@ class _MarkEdges(OneShot):
             or name in obj.vertex_groups
         ):
             return step
-        edges = traced(obj, "EDGE", lambda data: step.chosen(read_for(obj, data, step)))
+        with tracing([obj], "EDGE") as trace:
+            edges = trace(obj, lambda data: step.chosen(read_for(obj, data, step)))
         return _Given(edges=edges, **{each.name: getattr(step, each.name) for each in fields(step)})
 
 

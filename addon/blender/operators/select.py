@@ -15,7 +15,7 @@ from ...stack.checks import Thresholds, judge
 from ...stack.measure import Measured
 from ...steps.texel_density import TexelDensity
 from ..modes import object_mode
-from ..modified import as_its_stack, read_for, traced
+from ..modified import as_its_stack, read_for, tracing
 from ..properties import SHOWN, enum_items, read_recipe, read_step
 from ..selection import chosen_objects, has_own_selection, select_faces, selected_faces
 from .density import HOW_TO_MEASURE, SETTINGS
@@ -67,18 +67,16 @@ class _Select(Tool):
             )
             return self.faces(obj, mesh, replace(how, texture_size=size), own)
 
-        def select(obj: Any) -> int:
+        def find(obj: Any) -> Mask:
             if not obj.data.is_editable:
                 raise TexelStackError("Its mesh is linked from another file")
-            faces = traced(obj, "FACE", partial(choose, obj))
-            return select_faces(
-                obj.data,
-                faces | selected_faces(obj.data, in_uv_editor) if own.extend else faces,
-                in_uv_editor,
-            )
+            faces = trace(obj, partial(choose, obj))
+            return faces | selected_faces(obj.data, in_uv_editor) if own.extend else faces
 
         with object_mode():
-            count = sum(self.for_each(objects, select).values())
+            with tracing(objects, "FACE") as trace:
+                found = self.for_each(objects, find)
+            count = sum(select_faces(obj.data, faces, in_uv_editor) for obj, faces in found.items())
             if not in_uv_editor:  # Otherwise faces between selected ones would be selected too.
                 context.scene.tool_settings.mesh_select_mode = (False, False, True)
         if own.show and context.mode == "OBJECT" and context.object in objects:
