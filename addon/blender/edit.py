@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import TexelStackError
 from ..kernels.mesh import ANY, SEAM, SELECTED, Attribute, Mesh, Read
+from ..kernels.pool import batches
 from ..kernels.work import Work, finish
 from ..stack.evaluate import Memory, Outcome, Task, evaluate_all, failure
 from ..stack.recipe import Recipe
@@ -77,7 +78,8 @@ def run_on_copies(holders: dict[Any, Any], recipe: Recipe) -> None:
         )
         tasks.setdefault(keys[obj], Task(mesh, recipe, Memory(), obj.name))
     outcomes: dict[Any, Outcome] = {}
-    for batch in [list(tasks)] if recipe.teams else [[key] for key in tasks]:
+    in_turn = batches(list(tasks), lambda key: tasks[key].mesh.topology.triangle_count)
+    for batch in [list(tasks)] if recipe.teams else in_turn:
         outcomes |= dict(
             zip(batch, finish(evaluate_all([tasks.pop(key) for key in batch])), strict=True)
         )

@@ -2,11 +2,13 @@
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import bpy
 
 from ..kernels.arrays import digest
+from ..kernels.pool import batches
 from ..kernels.work import Work, finish
 from ..stack.evaluate import Memory, Task, evaluate_all
 from ..stack.recipe import Recipe
@@ -28,17 +30,23 @@ def refresh(
     but the viewport is waiting for the result, and `dragging` that more edits are on their way.
     """
     drafted = False
-    for group in _in_order(objects, depsgraph, regrouped):
-        draft = in_window and any(
-            each.recipe.lengthy or (dragging and _is_heavy(each)) for each in group
-        )
-        if draft and all(each.state.draft and not each.stale for each in group):
-            drafted = True
-            continue
-        tasks = [_task(each, draft, depsgraph) for each in group]
-        for each, task, outcome in zip(group, tasks, finish(evaluate_all(tasks)), strict=True):
-            each.show(task.mesh, outcome, draft)
-        drafted |= draft
+
+    def due(groups: list[list[Stacked]]) -> Iterator[list[tuple[Stacked, Task, bool]]]:
+        nonlocal drafted
+        for group in groups:
+            draft = in_window and any(
+                each.recipe.lengthy or (dragging and _is_heavy(each)) for each in group
+            )
+            drafted |= draft
+            if not (draft and all(each.state.draft and not each.stale for each in group)):
+                yield [(each, _task(each, draft, depsgraph), draft) for each in group]
+
+    for groups in _in_order(objects, depsgraph, regrouped):
+        for batch in batches(due(groups), lambda jobs: jobs[0][1].mesh.topology.triangle_count):
+            jobs = list(chain.from_iterable(batch))
+            outcomes = finish(evaluate_all([task for _, task, _ in jobs]))
+            for (each, task, draft), outcome in zip(jobs, outcomes, strict=True):
+                each.show(task.mesh, outcome, draft)
     return drafted
 
 
@@ -46,7 +54,7 @@ def rehearse(objects: Iterable[Any], depsgraph: Any) -> Work[None]:
     """Compute final results in slices without showing them, so that `refresh` finds them ready."""
     groups = [
         [_task(each, False, depsgraph) for each in group]
-        for group in _in_order(objects, depsgraph, False)
+        for group in chain.from_iterable(_in_order(objects, depsgraph, False))
     ]
     for tasks in groups:
         yield from evaluate_all(tasks)
@@ -70,12 +78,14 @@ def forget() -> None:
     forget_images()
 
 
-def _in_order(objects: Iterable[Any], depsgraph: Any, regrouped: bool) -> Iterator[list[Stacked]]:
+def _in_order(
+    objects: Iterable[Any], depsgraph: Any, regrouped: bool
+) -> Iterator[list[list[Stacked]]]:
     """`_stale_groups`, where a stack looks at another object only once that one's is done."""
     waiting = {obj.name_full: each for obj in objects if (each := Stacked.of(obj))}
     while waiting or regrouped:
         ready = [name for name, each in waiting.items() if not each.looks_at & waiting.keys()]
-        yield from _stale_groups(
+        yield _stale_groups(
             [waiting.pop(name) for name in ready or list(waiting)], depsgraph, regrouped
         )
         regrouped = False

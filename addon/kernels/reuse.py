@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from .arrays import Array, Hashes, Indices, Mask, mix, mix_floats, order_by, ranges, starts
 from .geometry import Geometry
+from .pool import Compute, Order, Pooled
 from .surface import Surface
-
-_BATCH = 30_000  # triangles
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +91,9 @@ class PartCache:
         parts: Parts,
         surface: Surface,
         settings: object,
-        compute: Callable[[Surface], Sequence[Array]],
+        compute: Compute,
         wanted: Indices | None = None,
-    ) -> Sequence[Array]:
+    ) -> Pooled[Sequence[Array]]:
         """What `compute` gives for the `wanted` parts of `surface`: arrays over their triangles."""
         wanted = np.arange(len(parts.size)) if wanted is None else wanted
         keys, size = parts.keys(surface)[wanted], parts.size[wanted]
@@ -107,7 +105,7 @@ class PartCache:
         if not known.all():
             todo = parts.triangles_of(wanted[~known])
             changed = surface if len(todo) == surface.size else surface.subset(todo)
-            fresh = _in_batches(compute, changed, size[~known])
+            fresh = yield Order(compute, settings, changed, size[~known])
         results = fresh
         if known.any():
             first = self._first[slot]
@@ -119,13 +117,3 @@ class PartCache:
         self._settings, self._results = settings, results
         self._keys, self._first = keys[order], starts(size)[order]
         return results
-
-
-def _in_batches(
-    compute: Callable[[Surface], Sequence[Array]], surface: Surface, sizes: Indices
-) -> Sequence[Array]:
-    """A few parts at a time, which bounds the memory and keeps the work in the cache."""
-    first = starts(sizes)
-    breaks = [*first[np.diff(first // _BATCH, prepend=-1) > 0].tolist(), surface.size]
-    batches = [compute(surface.span(*ends)) for ends in pairwise(breaks)]
-    return [np.concatenate(each, axis=-1) for each in zip(*batches, strict=True)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from .arrays import (
     marked,
     mix,
     mix_floats,
+    starts,
 )
 from .geometry import Geometry
 from .graph import regular_components
@@ -47,6 +48,29 @@ class Surface:
         topology = geometry.topology
         diagonal, salt = topology.side_edge < 0, np.arange(len(topology.triangle_corners))
         return cls(geometry.point, topology.side_vertex, geometry.twin, diagonal, salt)
+
+    @classmethod
+    def joined(cls, surfaces: Sequence[Surface]) -> Surface:
+        """One after another. Either all have `avoid`, or none."""
+        if len(surfaces) == 1:
+            return surfaces[0]
+        sizes = np.array([each.size for each in surfaces])
+        points = np.array([each.point.shape[1] for each in surfaces])
+        point, vertex, twin, diagonal, salt = (
+            np.concatenate([getattr(each, name) for each in surfaces], axis=-1)
+            for name in ("point", "vertex", "twin", "diagonal", "salt")
+        )
+        side, triangle = np.divmod(twin, np.repeat(sizes, sizes))
+        moved = side * sizes.sum() + triangle + np.repeat(starts(sizes), sizes)
+        avoid = [each.avoid for each in surfaces if each.avoid is not None]
+        return cls(
+            point,
+            vertex + np.repeat(starts(points), sizes),
+            np.where(twin < 0, -1, moved),
+            diagonal,
+            salt,
+            np.hstack(avoid) if avoid else None,
+        )
 
     @property
     def size(self) -> int:

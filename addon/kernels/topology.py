@@ -52,6 +52,11 @@ class Topology:
         """The number of faces."""
         return len(self.face_start) - 1
 
+    @property
+    def triangle_count(self) -> int:
+        """The number of triangles."""
+        return len(self.triangle_corners)
+
     @cached_property
     def corner_face(self) -> Indices:
         """The face of each corner."""

@@ -11,6 +11,7 @@ from .flatten.valid import Flattening, flatten
 from .layout import Islands, Layout
 from .pack.orient import box_turns
 from .pack.rows import side_by_side
+from .pool import Pooled
 from .reuse import PartCache
 from .surface import Surface
 from .topology import following, next_side
@@ -26,14 +27,14 @@ class Unwrapped(NamedTuple):
 
 def unwrap(
     layout: Layout, seams: Mask, pins: Mask | None, wanted: Flattening, cache: PartCache
-) -> Unwrapped:
+) -> Pooled[Unwrapped]:
     """Unwrap the layout's faces at one scale, into the texture unless pins place them elsewhere."""
     geometry, topology = layout.geometry, layout.geometry.topology
     if pins is not None:
         seams = seams | _pinned_seams(layout, pins)
     parts = cache.parts(geometry, layout.faces, seams)
     surface = replace(parts.surface, point=geometry.point)
-    uv, border, leader = cache.results(parts, surface, wanted, lambda part: _boxed(part, wanted))
+    uv, border, leader = yield from cache.results(parts, surface, wanted, _boxed)
     island, count = _islands(surface, leader)
 
     corner = topology.side_corner.take(parts.triangles, axis=1)

@@ -1,6 +1,7 @@
 """Running recipes on meshes, from the first step whose inputs changed."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -8,9 +9,10 @@ from typing import NamedTuple
 from ..errors import TexelStackError
 from ..kernels.arrays import digest
 from ..kernels.mesh import Mesh
+from ..kernels.pool import batches
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
-from ..steps.step import Call, Job, Step, is_sane
+from ..steps.step import Call, Job, PooledStep, Step, is_sane
 from .recipe import Recipe
 
 
@@ -67,7 +69,7 @@ def evaluate_all(tasks: Sequence[Task]) -> Work[list[Outcome]]:
                     Report(0, error=f'It waits for "{absent[0].name}", whose stack fails'),
                 )
             continue
-        yield from _advance(team)
+        yield from _advance_team(team)
         yield from _advance_alone(team)
     return [run.outcome() for run in runs]
 
@@ -120,12 +122,30 @@ class _Run:
 
 def _advance_alone(runs: list[_Run]) -> Work[None]:
     """Take each stack as far as its next step that has a team."""
-    for run in runs:
-        while run.todo and not run.step.team:
-            yield from _advance([run])
+    for batch in batches(runs, lambda run: run.mesh.topology.triangle_count):
+        while due := [run for run in batch if run.todo and not run.step.team]:
+            alike = defaultdict(list)
+            for run in due:
+                alike[run.step if isinstance(run.step, PooledStep) else run].append(run)
+            for pool in alike.values():
+                yield from _advance_pool(pool)
 
 
-def _advance(team: list[_Run]) -> Work[None]:
+def _advance_pool(pool: list[_Run]) -> Work[None]:
+    keys, calls = {run: run.step_key() for run in pool}, {run: run.call() for run in pool}
+    results = {run: run.before.results.get(keys[run]) for run in pool}
+    if due := [run for run in pool if results[run] is None]:
+        shared = yield from _run_team([calls[run] for run in due], shares=len(due))
+        for run, (mesh, report) in zip(due, shared, strict=True):
+            if report.error and len(due) > 1:  # The fault may be another's.
+                ((mesh, report),) = yield from _run_team([calls[run]._replace(job=Job())])
+            results[run] = mesh, report
+    for run, result in results.items():
+        assert result
+        run.record(keys[run], *result)
+
+
+def _advance_team(team: list[_Run]) -> Work[None]:
     shared = digest(*(run.step_key() for run in team))
     keys, calls = [f"{shared} {place}" for place in range(len(team))], [run.call() for run in team]
     known = [
@@ -138,7 +158,7 @@ def _advance(team: list[_Run]) -> Work[None]:
         run.record(key, *result)
 
 
-def _run_team(calls: list[Call]) -> Work[list[tuple[Mesh, Report]]]:
+def _run_team(calls: list[Call], shares: int = 1) -> Work[list[tuple[Mesh, Report]]]:
     """If the step fails, every mesh is as it was and the reports say why."""
     start, meshes, error = time.perf_counter(), [call.mesh for call in calls], ""
     try:
@@ -152,6 +172,6 @@ def _run_team(calls: list[Call]) -> Work[list[tuple[Mesh, Report]]]:
                 meshes[place] = mesh
     except TexelStackError as fault:
         error = str(fault)
-    seconds = time.perf_counter() - start
+    seconds = (time.perf_counter() - start) / shares
     notes = (() if error else tuple(call.job.notes) for call in calls)
     return [(mesh, Report(seconds, own, error)) for mesh, own in zip(meshes, notes, strict=True)]

@@ -9,15 +9,16 @@ from ..kernels.arrays import Mask
 from ..kernels.cut.auto import auto_seams
 from ..kernels.cut.rules import bent_edges, border_edges, edges_around
 from ..kernels.mesh import ANY, SEAM, SHARP, Active, Attribute, Cuts, Mesh, Read
+from ..kernels.pool import Pooled
 from .edges import edges_of
 from .settings import setting
-from .step import Job, Step, numbers_on
+from .step import Job, PooledStep, numbers_on
 
 _LEAST_STRETCH, _MOST_STRETCH = 0.002, 0.05  # at the two ends of the slider
 
 
 @dataclass(frozen=True, kw_only=True)
-class Seams(Step):
+class Seams(PooledStep):
     """Choose the edges along which the next Unwrap cuts."""
 
     type = operator = "seams"
@@ -68,7 +69,7 @@ class Seams(Step):
         """The named attributes."""
         return [read for read in (Read(self.attribute, ANY), Read(self.avoid, "EDGE")) if read.name]
 
-    def run(self, mesh: Mesh, job: Job) -> Mesh:
+    def run_pooled(self, mesh: Mesh, job: Job) -> Pooled[Mesh]:
         """Add this step's edges to those that earlier Seams steps chose."""
         faces, topology = self.faces(mesh), mesh.topology
         within = edges_around(topology, faces)
@@ -78,7 +79,8 @@ class Seams(Step):
         if self.auto:
             stretch = _LEAST_STRETCH * (_MOST_STRETCH / _LEAST_STRETCH) ** self.stretch
             avoid = numbers_on(mesh, self.avoid, "EDGE").clip(0, 1) if self.avoid else None
-            edges = edges | auto_seams(mesh.geometry, faces, edges, avoid, stretch, job.cache)
+            added = yield from auto_seams(mesh.geometry, faces, edges, avoid, stretch, job.cache)
+            edges = edges | added
         if self.sharp and self.clear_sharp:
             kept = mesh.edge_flags(SHARP) & ~within
             mesh = mesh.with_attribute(SHARP, Attribute("EDGE", "BOOLEAN", kept))

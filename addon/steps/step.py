@@ -13,6 +13,7 @@ from ..kernels.density import areas
 from ..kernels.layout import Layout, to_pixels
 from ..kernels.mesh import Active, Attribute, Mesh, Read
 from ..kernels.outside import TEXTURES, Want
+from ..kernels.pool import Pooled, pooled
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
 from ..limits import LARGEST_TEXTURE, MOST_UV_MAPS
@@ -99,6 +100,24 @@ class Step(ABC):
             np.ones(mesh.topology.face_count, bool) if mesh.selection is None else mesh.selection
         )
         return faces & mesh.material_faces(self.material) if self.material else faces
+
+
+@dataclass(frozen=True, kw_only=True)
+class PooledStep(Step):
+    """A step that works part by part, so that equal ones on small meshes are quicker together."""
+
+    @abstractmethod
+    def run_pooled(self, mesh: Mesh, job: Job) -> Pooled[Mesh]:
+        """`run`, handing its parts to a pool."""
+
+    def run(self, mesh: Mesh, job: Job) -> Mesh:
+        """In a pool of its own."""
+        return pooled([self.run_pooled(mesh, job)])[0]
+
+    def run_team(self, calls: Sequence["Call"]) -> Work[list[Mesh]]:
+        """In one pool. Each mesh comes out as it would alone."""
+        yield 0.0
+        return pooled([self.run_pooled(call.mesh, call.job) for call in calls])
 
 
 class Call(NamedTuple):

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 from ..kernels.flatten.valid import LEEWAY, Flattening
 from ..kernels.layout import Trait
 from ..kernels.mesh import SEAM, Active, Cuts, Mesh
+from ..kernels.pool import Pooled
 from ..kernels.unwrap import unwrap
 from .settings import setting
-from .step import Job, UvStep, uv_maps
+from .step import Job, PooledStep, UvStep, uv_maps
 
 
 @dataclass(frozen=True, kw_only=True)
-class Unwrap(UvStep):
+class Unwrap(UvStep, PooledStep):
     """Lay the surface flat along its seams, with any more cuts that it needs to be valid."""
 
     type = operator = "unwrap"
@@ -41,14 +42,14 @@ class Unwrap(UvStep):
         """The map, unless some faces keep their UVs."""
         return "" if self.material else self.uv_map or active.uv
 
-    def run(self, mesh: Mesh, job: Job) -> Mesh:
+    def run_pooled(self, mesh: Mesh, job: Job) -> Pooled[Mesh]:
         """Unwrap along the Seams steps' edges or, without one, along the marked seams."""
         cuts = mesh.cuts or Cuts(mesh.edge_flags(SEAM))
         wanted = Flattening(self.keep == "areas", self.straighten)
         if cuts.stretch is not None:
             wanted = replace(wanted, most_stretch=1 + LEEWAY * cuts.stretch)
         pins = mesh.pins.get(self.map_name(mesh))
-        layout, added, loosened = unwrap(
+        layout, added, loosened = yield from unwrap(
             self.layout(mesh, create=True), cuts.edges, pins, wanted, job.cache
         )
 

@@ -7,6 +7,7 @@ from pytest import approx
 
 import shapes
 from scenes import UNWRAP, add, cold, from_faces, messages, own, paint, shown, stacked, values
+from texel_stack import api
 from texel_stack.blender.upkeep import state_of
 
 pytestmark = pytest.mark.usefixtures("scene")
@@ -311,3 +312,20 @@ def test_dirty_meshes_come_out_valid(
         assert packed.border() >= 2
     finally:
         bpy.data.objects.remove(obj)
+
+
+def test_objects_that_are_computed_together_come_out_as_they_do_alone():
+    objects = [add(each) for each in ("monkey", "torus", "cone", "ico_sphere", "cube")]
+    for obj in objects[1:]:
+        obj.data.attributes.new("keep", "FLOAT", "EDGE").data[3].value = 1
+    for obj in objects:
+        api.set_recipe(obj, {"steps": [{"type": "seams", "avoid": "keep"}, {"type": "unwrap"}]})
+    assert 'no edge attribute "keep"' in messages(objects[0])
+    objects[0].data.attributes.new("keep", "FLOAT", "EDGE")
+    for turn in range(2):
+        for obj in objects:
+            obj.scale.x += turn
+            obj.update_tag()
+        for obj in objects:
+            assert not messages(obj)
+            assert np.array_equal(shown(obj).uv, cold(obj).uv)

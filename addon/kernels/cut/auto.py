@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import TINY, Floats, Indices, Mask, chance, group_first, inverse, marked, starts
 from ..geometry import Geometry
+from ..pool import Pooled
 from ..reuse import PartCache, Parts
 from ..surface import Surface
 from .charts import chart_cuts
@@ -22,7 +23,7 @@ def auto_seams(
     avoid: Floats | None,
     stretch: float,
     cache: PartCache,
-) -> Mask:
+) -> Pooled[Mask]:
     """(edges,) the cuts to add to `seams`. `avoid` holds a value from 0 to 1 for each edge."""
     parts = cache.parts(geometry, faces, seams)
     edge = geometry.topology.side_edge.take(parts.triangles, axis=1)
@@ -31,17 +32,17 @@ def auto_seams(
         sided = avoid[edge]
         surface = replace(surface, avoid=np.maximum(sided, np.append(sided, 0)[surface.twin]))
     models, model = np.unique(_models(parts, surface), return_inverse=True)
-    (cuts,) = cache.results(parts, surface, stretch, lambda part: [_cuts(part, stretch)], models)
+    (cuts,) = yield from cache.results(parts, surface, stretch, _cuts, models)
     source = np.repeat(starts(parts.size[models])[model], parts.size) + surface.salt
     return marked(edge[cuts.take(source, axis=1) & ~surface.diagonal], len(seams))
 
 
-def _cuts(surface: Surface, stretch: float) -> Mask:
+def _cuts(surface: Surface, stretch: float) -> list[Mask]:
     whole, cuts = in_one_piece(surface, 1 + _SPARED * stretch)
     if not whole.all():
         triangles, rest = surface.of_islands(~whole)
         cuts[:, triangles] = chart_cuts(rest, stretch)
-    return cuts
+    return [cuts]
 
 
 def _models(parts: Parts, surface: Surface) -> Indices:
