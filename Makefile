@@ -25,6 +25,7 @@ build: $(VENV)/.test
 bench: $(VENV)/.test
 	$(BIN)/python scripts/bench.py
 	$(BIN)/python scripts/bench_all.py
+	$(BIN)/python scripts/bench_growth.py
 
 docs: $(VENV)/.test
 	$(BIN)/python scripts/reference.py docs

@@ -83,12 +83,6 @@ def unwrap() -> None:
         print(f"unwrap, {name}: {ours:.2f} s, Angle Based {theirs:.2f} s, {theirs / ours:.1f}x")
 
 
-def scaling() -> None:
-    """How time grows with the size of one island."""
-    for size in (10_000, 100_000, 1_000_000):
-        print(f"unwrap, 1 island of {size:,}: {stack_time(terrain(size), UNWRAP):.3f} s")
-
-
 def nudge(vector: Any) -> float:
     """Seconds for the update after a small move."""
     return timed(lambda: setattr(vector, "z", vector.z + 1e-3))
@@ -298,8 +292,7 @@ def voxels() -> None:
 
 
 CASES = {
-    case.__name__: case
-    for case in (unwrap, scaling, live, crowd, colors, occlusion, export, tools, voxels)
+    case.__name__: case for case in (unwrap, live, crowd, colors, occlusion, export, tools, voxels)
 }
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -26,7 +27,7 @@ SETTINGS: dict[str, dict[str, Any]] = {
     "uv_script": {"preset": "wind_corridor"},
     "transform": {"turn": 30},
 }
-Row = tuple[str, Callable[[], object], Callable[[], object] | None]
+Row = tuple[str, Callable[[], object], Callable[[], list[float]] | None]
 
 
 def build(triangles: int, count: int) -> list[Any]:
@@ -42,8 +43,7 @@ def build(triangles: int, count: int) -> list[Any]:
     side = round((triangles / 2) ** 0.5)
     ops.mesh.primitive_grid_add(x_subdivisions=side, y_subdivisions=side)
     first, mesh = context.object, context.object.data
-    x, y, _ = np.array([vertex.co for vertex in mesh.vertices[: side + 1]]).T
-    x, y = (each.ravel() for each in np.meshgrid(x, x))
+    x, y = (each.ravel() for each in np.meshgrid(*[np.linspace(-1, 1, side + 1)] * 2))
     z = (
         0.6 * np.cos(1.3 * x) * np.cos(1.1 * y)
         + 0.05 * np.sin(11 * x + 3 * y) * np.cos(9 * y)
@@ -72,18 +72,22 @@ def build(triangles: int, count: int) -> list[Any]:
     return objects
 
 
-def in_edit_mode(action: Callable[[], object]) -> Callable[[], object]:
-    """A stock operator, which is timed without the changes of mode."""
-    return partial(_edited, action)
-
-
-def _edited(action: Callable[[], object]) -> float:
+def in_edit_mode(action: Callable[[], object]) -> list[float]:
+    """Seconds for a stock operator with the changes of mode that ours do not need, and without."""
+    start = time.perf_counter()
     ops.object.mode_set(mode="EDIT")
+    entering = time.perf_counter() - start
     ops.mesh.select_all(action="SELECT")
     ops.uv.select_all(action="SELECT")
     seconds = timed(action)
+    start = time.perf_counter()
     ops.object.mode_set(mode="OBJECT")
-    return seconds
+    context.view_layer.update()
+    return [entering + seconds + time.perf_counter() - start, seconds]
+
+
+def _alone(action: Callable[[], object]) -> list[float]:
+    return [timed(action)]
 
 
 def operators(objects: list[Any], folder: Path) -> Iterator[Row]:
@@ -127,7 +131,9 @@ def operators(objects: list[Any], folder: Path) -> Iterator[Row]:
         "color": (partial(own.color, **SETTINGS["color"]), None),
         "uv_script": (partial(own.uv_script, **SETTINGS["uv_script"]), None),
     }
-    return ((name, ours, peer and in_edit_mode(peer)) for name, (ours, peer) in rows.items())
+    return (
+        (name, ours, peer and partial(in_edit_mode, peer)) for name, (ours, peer) in rows.items()
+    )
 
 
 def stacks(objects: list[Any], folder: Path) -> Iterator[Row]:
@@ -175,7 +181,7 @@ def files(objects: list[Any], folder: Path) -> Iterator[Row]:
         yield (
             f"export {suffix}",
             partial(api.export, objects, path, check=False),
-            partial(timed, partial(peer, filepath=path, use_selection=True)),
+            partial(_alone, partial(peer, filepath=path, use_selection=True)),
         )
     yield "export fbx, with checks", partial(api.export, objects, folder / "out.fbx"), None
     ops.wm.save_as_mainfile(filepath=str(folder / "in.blend"), copy=True)
@@ -197,14 +203,13 @@ def main(words: list[str]) -> None:
         for part in [each for each in PARTS if each in words] or PARTS:
             with tempfile.TemporaryDirectory() as folder:
                 for name, ours, peer in PARTS[part](build(*SCENES[scene]), Path(folder)):
-                    theirs: Any = peer and peer()
-                    seconds = timed(ours)
+                    theirs, seconds = peer() if peer else [], timed(ours)
                     beside = (
-                        f", stock {1000 * theirs:,.0f} ms, {theirs / seconds:.1f}x"
-                        if theirs
-                        else ""
+                        f"; {label} {1000 * each:,.0f} ms, {each / seconds:.1f}x"
+                        for label, each in zip(("stock", "in Edit Mode"), theirs, strict=False)
                     )
-                    print(f"{scene}, {part}, {name}: {1000 * seconds:,.0f} ms{beside}", flush=True)
+                    line = f"{scene}, {part}, {name}: {1000 * seconds:,.0f} ms{''.join(beside)}"
+                    print(line, flush=True)
 
 
 if __name__ == "__main__":

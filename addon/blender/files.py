@@ -10,9 +10,8 @@ from urllib.parse import unquote
 import bpy
 
 from ..errors import TexelStackError
-from ..kernels.color import ALPHA, to_linear
 from . import context
-from .buffers import read_attribute, write_attribute
+from .gltf_colors import shader_colors_kept
 
 _IMPORTERS: dict[str, tuple[str, str, dict[str, Any]]] = {
     ".fbx": ("import_scene", "fbx", {}),
@@ -37,13 +36,12 @@ def load(path: Path) -> None:
         else:
             group, name, options = _IMPORTERS[suffix]
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-            getattr(getattr(bpy.ops, group), name)(filepath=str(path), **options)
+            with shader_colors_kept():
+                getattr(getattr(bpy.ops, group), name)(filepath=str(path), **options)
     except RuntimeError as fault:
         raise TexelStackError(f"Blender could not read it: {cause_of(fault)}") from fault
     if missing := [each.filepath for each in bpy.data.libraries if each.is_missing]:
         raise TexelStackError(f"It links to {missing[0]}, which is missing")
-    for mesh in bpy.data.meshes if suffix in (".glb", ".gltf") else ():
-        _keep_shader_colors(mesh)
     context.view_layer().update()
 
 
@@ -85,15 +83,6 @@ def _check_whole(path: Path) -> None:
         torn = bool(re.search(rb"\n((v|vn|f)( +\S+){0,2} *|f .*/)\Z", end))
     if torn:
         raise TexelStackError("The file is cut short")
-
-
-def _keep_shader_colors(mesh: Any) -> None:
-    """Shaders get glTF's colors as they stand, but Blender takes them for linear light."""
-    for name in mesh.color_attributes.keys():
-        if found := read_attribute(mesh, name):
-            values = found.values.copy()
-            values[:, :ALPHA] = to_linear(values[:, :ALPHA])
-            write_attribute(mesh, name, found._replace(values=values))
 
 
 def cause_of(fault: Exception) -> str:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Indices, Mask, marked, order_by, renumber
+from .arrays import Array, Floats, Indices, Mask, group_first, marked, order_by, renumber
 from .flatten.pins import held_by_pins
 from .flatten.valid import Flattening, flatten
 from .layout import Islands, Layout
 from .pack.orient import box_turns
 from .pack.rows import side_by_side
+from .pack.shapes import Shapes
+from .pack.stacks import overlapping
 from .pool import Pooled
 from .reuse import PartCache
 from .surface import Surface
@@ -22,7 +24,8 @@ class Unwrapped(NamedTuple):
 
     layout: Layout
     cuts: Mask  # (edges,) those cut beyond the seams
-    loosened: int  # islands whose pins could not all be kept
+    loosened: int = 0  # islands that their pins would fold
+    parted: int = 0  # islands that their pins would lay on others
 
 
 def unwrap(
@@ -50,7 +53,7 @@ def unwrap(
     added = sides[surface.twin.ravel()[sides] >= 0]
     cuts = marked(topology.corner_edge[corner.ravel()[added]], len(seams))
     if pins is None or not pins[corner].any():
-        return Unwrapped(_arranged(flat), cuts, 0)
+        return Unwrapped(_arranged(flat), cuts)
 
     held = marked(islands.corner_island[pins], count + 1)[:-1]
     chosen = np.flatnonzero(held[island])
@@ -64,7 +67,11 @@ def unwrap(
         natural,
     )
     points[corner] = placed
-    return Unwrapped(_beside_pinned(flat, held, scale), cuts, int(failed.sum()))
+    covered = _covered(flat, held)
+    loosened = int(failed.sum()), int(covered.sum())
+    return Unwrapped(
+        _beside_pinned(flat, held & ~covered, np.where(held, 1, scale)), cuts, *loosened
+    )
 
 
 def _islands(surface: Surface, leader: Indices) -> tuple[Indices, int]:
@@ -90,14 +97,22 @@ def _arranged(layout: Layout) -> Layout:
     return layout.moved(np.full(len(low), scale), (place - low) * scale, boxed=True)
 
 
-def _beside_pinned(layout: Layout, held: Mask, scale: float) -> Layout:
-    """Leave the held islands, and set the others to their right at the same scale."""
-    low, high = layout.bounds()
+def _covered(layout: Layout, held: Mask) -> Mask:
+    """The held islands that lie on an earlier one, as the copies of Array and Mirror do."""
+    islands, chosen = layout.islands, np.flatnonzero(held)
+    start, end = layout.points[islands.outline]
+    shapes = Shapes(start, end, islands.outline_island, islands.count).take(chosen)
+    return held & ~marked(chosen[group_first(*overlapping(shapes))], islands.count)
+
+
+def _beside_pinned(layout: Layout, held: Mask, scale: Floats) -> Layout:
+    """Scale each island, leave the held ones, and set the others to their right."""
+    low, high = (each * scale for each in layout.bounds())
     shift = np.zeros(len(low), complex)
     if not held.all():
         start = high.real[held].max() + 0.01 * layout.size[0] + 1j * low.imag[held].min()
-        shift[~held] = start + (side_by_side((high - low)[~held], 1) - low[~held]) * scale
-    return layout.moved(np.where(held, 1, scale), shift)
+        shift[~held] = start + side_by_side((high - low)[~held], 1) - low[~held]
+    return layout.moved(scale, shift)
 
 
 def _pinned_seams(layout: Layout, pins: Mask) -> Mask:

@@ -163,15 +163,14 @@ class Pack(UvStep):
     def _by_texture(self, mesh: Mesh, layout: Layout) -> Iterable[tuple[str, Mask]]:
         if not (self.per_material and mesh.materials):
             return [("", layout.faces)]
-        parts = (
-            (name, mesh.material_faces(name) & layout.faces)
-            for name in dict.fromkeys(mesh.materials)
-        )
-        return [
-            (name, faces)
-            for name, faces in parts
-            if faces.any() and areas(replace(layout, faces=faces))[0]
-        ]
+        parts = {name: mesh.material_faces(name) & layout.faces for name in mesh.materials}
+        sizes = {name: areas(replace(layout, faces=faces)) for name, faces in parts.items()}
+        for name, (texels, surface) in sizes.items():
+            if surface and not texels:
+                raise TexelStackError(
+                    f'The UVs of the material "{name}" have no area. Unwrap it first'
+                )
+        return [(name, faces) for name, faces in parts.items() if sizes[name][0]]
 
     def _weights(self, mesh: Mesh) -> Floats | None:
         if not self.weight:

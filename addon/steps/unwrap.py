@@ -49,7 +49,7 @@ class Unwrap(UvStep, PooledStep):
         if cuts.stretch is not None:
             wanted = replace(wanted, most_stretch=1 + LEEWAY * cuts.stretch)
         pins = mesh.pins.get(self.map_name(mesh))
-        layout, added, loosened = yield from unwrap(
+        layout, added, loosened, parted = yield from unwrap(
             self.layout(mesh, create=True), cuts.edges, pins, wanted, job.cache
         )
 
@@ -59,6 +59,10 @@ class Unwrap(UvStep, PooledStep):
         if loosened:
             job.notes.append(
                 f"Pins would fold {loosened} of the islands, which lie near them instead"
+            )
+        if parted:
+            job.notes.append(
+                f"Pins would lay {parted} of the islands on others, so they lie beside"
             )
         layout = layout.with_traits(
             Trait.UNWRAPPED | (Trait(0) if cuts.stretch is None else Trait.AUTOMATIC), ~Trait(0)

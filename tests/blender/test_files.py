@@ -5,8 +5,20 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from scenes import add, imported, messages, own, reopened, shown, stacked, through_stock_fbx
+from scenes import (
+    add,
+    color_step,
+    imported,
+    mesh_bytes,
+    messages,
+    own,
+    reopened,
+    shown,
+    stacked,
+    through_stock_fbx,
+)
 from texel_stack import api
+from texel_stack.blender.files import load
 
 pytestmark = pytest.mark.usefixtures("scene")
 
@@ -97,3 +109,11 @@ def test_an_error_is_still_reported_after_opening(tmp_path):
     stacked(add("cube"), [{"type": "unwrap", "material": "Brick"}])
     reopened(tmp_path)
     assert '"Brick"' in messages(bpy.data.objects["Cube"])
+
+
+def test_every_color_byte_of_a_gltf_file_is_loaded_as_it_is(tmp_path):
+    obj = add("grid", x_subdivisions=16, y_subdivisions=16, uvs=True)
+    api.export([stacked(obj, [color_step("rgba = face / 255")])], tmp_path / "a.glb")
+    load(tmp_path / "a.glb")
+    found = np.unique(mesh_bytes(bpy.context.scene.objects[0].data), axis=0)
+    assert found.tolist() == [[byte] * 4 for byte in range(256)]

@@ -160,6 +160,14 @@ def test_each_material_can_have_a_texture_of_its_own():
         assert part.box.max() > 0.95
 
 
+def test_a_material_that_was_never_unwrapped_is_named():
+    obj = add("cube")
+    paint(obj, "A", [])
+    paint(obj, "B", [0])
+    stacked(obj, [{"type": "unwrap", "material": "A"}, {"type": "pack", "per_material": True}])
+    assert 'material "B" have no area' in messages(obj)
+
+
 def test_weights_give_more_texels():
     obj = from_faces(*shapes.stars(12, 8))
     weight = obj.data.attributes.new("Detail", "FLOAT", "FACE")

@@ -177,6 +177,34 @@ def test_pins_that_would_fold_an_island_give_way_and_say_so():
     assert "Pins" in state_of(obj).reports[1].notes[-1]
 
 
+@pytest.mark.parametrize("kind", ["ARRAY", "MIRROR"])
+def test_copies_of_a_pinned_island_lie_beside_it(kind):
+    obj = from_faces(*shapes.moved(shapes.dome(), (3, 0, 0)))
+    obj.modifiers.new("Copies", kind)
+    pin(stacked(obj, GIVEN), {0: (0.5, 0.1), 168: (0.5, 0.9)})
+    if kind == "ARRAY":
+        obj.modifiers[0].relative_offset_displace.x = 2
+    result = shown(obj)
+    result.assert_valid()
+    at = np.isclose(result.xyz, obj.data.vertices[0].co).all(axis=2)
+    assert (result.uv[at] == np.float32((0.5, 0.1))).all()
+    assert result.island_densities() == approx([result.density()] * 2, rel=0.01)
+    assert "on others" in state_of(obj).reports[1].notes[-1]
+
+
+def test_islands_that_are_pinned_edge_to_edge_stay():
+    obj = from_faces(*shapes.dome(2, 0))
+    for edge in obj.data.edges:
+        edge.use_seam = set(edge.vertices) <= {1, 4, 7}
+    targets = {
+        vertex.index: (vertex.co.x / 4 + 0.5, vertex.co.y / 4 + 0.5) for vertex in obj.data.vertices
+    }
+    pin(stacked(obj, GIVEN), targets)
+    result = shown(obj)
+    assert result.uv == approx(result.xyz[..., :2] / 4 + 0.5)
+    assert state_of(obj).reports[1].notes == ("Islands: 2",)
+
+
 def test_limit_to_material_leaves_other_faces():
     obj = add("cube", uvs=True)
     paint(obj, "Rest", [])
