@@ -1,10 +1,10 @@
 """How time and memory grow with the mesh, and with the length of a batch. Linux only."""
 
-import multiprocessing
 import re
+import subprocess
+import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -42,16 +42,13 @@ def megabytes(field: str) -> float:
     return int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
 
 
-def through_atlas(path: Path) -> tuple[float, float]:
-    """Seconds and peak megabytes above the open file's, for a process that has done little else."""
-    texel_stack.register()
-    try:
-        bench.stack_time(bench.terrain(200), bench.UNWRAP)  # pays for the imports
-        ops.wm.open_mainfile(filepath=str(path))
-        before = megabytes("VmRSS")
-        return timed(partial(api.set_recipe, context.object, "atlas")), megabytes("VmHWM") - before
-    finally:
-        texel_stack.unregister()
+def through_atlas(path: str) -> None:
+    """Print the seconds, and the peak megabytes above the open file's. For a new process."""
+    bench.stack_time(bench.terrain(200), bench.UNWRAP)  # pays for the imports
+    ops.wm.open_mainfile(filepath=path)
+    before = megabytes("VmRSS")
+    seconds = timed(partial(api.set_recipe, context.object, "atlas"))
+    print("took", seconds, megabytes("VmHWM") - before)
 
 
 def meshes(folder: Path) -> None:
@@ -61,8 +58,8 @@ def meshes(folder: Path) -> None:
         for triangles in (100_000, 1_000_000):
             build(triangles)
             ops.wm.save_as_mainfile(filepath=str(folder / "mesh.blend"))
-            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                found.append(pool.submit(through_atlas, folder / "mesh.blend").result())
+            said = subprocess.check_output([sys.executable, __file__, folder / "mesh.blend"])
+            found.append(map(float, re.findall(rb"took (\S+) (\S+)", said)[0]))
         (seconds, memory), (longer, more) = found
         print(
             f"atlas, {name}: {seconds:.2f} s and {memory:.0f} MB, then {longer:.1f} s and "
@@ -94,8 +91,11 @@ def files(folder: Path) -> None:
 if __name__ == "__main__":
     texel_stack.register()
     try:
-        with tempfile.TemporaryDirectory() as name:
-            files(Path(name))
-            meshes(Path(name))
+        if sys.argv[1:]:
+            through_atlas(sys.argv[1])
+        else:
+            with tempfile.TemporaryDirectory() as name:
+                meshes(Path(name))
+                files(Path(name))
     finally:
         texel_stack.unregister()

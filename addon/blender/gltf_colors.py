@@ -11,7 +11,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..kernels.arrays import Floats
 from ..kernels.color import ALPHA, to_linear
+from .buffers import read_attribute, write_attribute
 
 
 @contextmanager
@@ -31,19 +33,27 @@ class glTF2ImportUserExtension:
 
     is_critical = True  # A fault in a hook fails the import.
 
-    def __init__(self) -> None:
-        self._colors: set[int] = set()  # the ids of their accessors
+    def gather_import_mesh_before_hook(self, found: Any, gltf: Any) -> None:
+        """Put the colors into the importer's caches, since Blender 4.5 has no hook for arrays."""
+        from io_scene_gltf2.io.imp.gltf2_io_binary import BinaryData
 
-    def gather_import_mesh_before_hook(self, mesh: Any, gltf: Any) -> None:
-        """Note which arrays of the next mesh are colors."""
-        self._colors = {
-            id(gltf.data.accessors[index])
-            for primitive in mesh.primitives
-            for name, index in primitive.attributes.items()
-            if name.startswith("COLOR_")
-        }
+        if _is_compressed(found):
+            return
+        sets = (pair for each in found.primitives for pair in each.attributes.items())
+        for index in {index for name, index in sets if name.startswith("COLOR_")}:
+            colors = _linear(BinaryData.decode_accessor(gltf, index))
+            gltf.decode_accessor_cache[index] = gltf.accessor_cache[index] = colors
 
-    def decode_accessor_after_hook(self, accessor: Any, array: Any, gltf: Any) -> None:
-        """Decode those."""
-        if id(accessor) in self._colors:
-            array.value = np.c_[to_linear(array.value[:, :ALPHA]), array.value[:, ALPHA:]]
+    def gather_import_mesh_after_hook(self, found: Any, mesh: Any, gltf: Any) -> None:
+        """Draco's colors cannot be read beforehand, and are not exact in any case."""
+        for name in mesh.color_attributes.keys() if _is_compressed(found) else ():
+            if colors := read_attribute(mesh, name):
+                write_attribute(mesh, name, colors._replace(values=_linear(colors.values)))
+
+
+def _is_compressed(found: Any) -> bool:
+    return any("KHR_draco_mesh_compression" in (each.extensions or ()) for each in found.primitives)
+
+
+def _linear(colors: Floats) -> Floats:
+    return np.c_[to_linear(colors[:, :ALPHA]), colors[:, ALPHA:]]
