@@ -9,7 +9,7 @@ from ..arrays import Floats, Indices, Mask, Points, group_first, marked
 from ..graph import narrow_order
 from ..surface import Surface
 from .metric import Metric
-from .solver import Solver
+from .solver import EXACT, Solver
 
 
 class Laplacian:
@@ -28,7 +28,9 @@ class Laplacian:
         weight: Floats = self._metric.weight * stiffness
         return weight + np.append(weight, 0)[self._surface.twin]
 
-    def solver(self, held: Mask, stiffness: Floats | float = 1.0) -> Solver:
+    def solver(
+        self, held: Mask, stiffness: Floats | float = 1.0, tolerance: float = EXACT
+    ) -> Solver:
         """A solver with the `held` wedges at zero. An island with none gets one, to stop drift."""
         island, count = self._surface.wedge_island, len(held)
         adrift = ~marked(island[held], len(self._roots))
@@ -36,7 +38,7 @@ class Laplacian:
         weight = self.edge_weight(stiffness).ravel()[self._once]
         diagonal = np.bincount(self._tail, weight, count) + np.bincount(self._head, weight, count)
         order = self._order[free[self._order]]
-        return Solver(self._tail, self._head, -weight, diagonal, island, order)
+        return Solver(self._tail, self._head, -weight, diagonal, island, order, tolerance)
 
     def similarity(self, uv: Points) -> Points:
         """Each triangle's turn and scale in a layout, as a complex factor times twice its area."""

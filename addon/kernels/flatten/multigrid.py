@@ -18,7 +18,6 @@ Solve = Callable[[Floats], Floats]
 COARSEST = 40_000  # unknowns; a factorization is quicker below this
 _AGGREGATE = 16  # unknowns to one of the next level
 _WEAK = 0.03  # of the diagonal: a link that aggregates do not follow
-_STRAIN = 5e-4  # the error allowed, in the energy norm: about the mean error in strain
 _MOST_STEPS = 40
 
 
@@ -33,8 +32,9 @@ def factored(matrix: Any) -> Solve:
 class Multigrid:
     """Solves a CSR matrix for (unknowns, columns) right-hand sides, each from the last answer."""
 
-    def __init__(self, matrix: Any) -> None:
-        self._matrix, self._cycle = matrix, _cycle(matrix)
+    def __init__(self, matrix: Any, tolerance: float) -> None:
+        """`tolerance` is relative, in the energy norm: about the mean error in strain."""
+        self._matrix, self._cycle, self._tolerance = matrix, _cycle(matrix), tolerance
         self._last: Floats | None = None
         self._stalled = False
 
@@ -63,7 +63,7 @@ class Multigrid:
         for _ in range(_MOST_STEPS):
             correction = self._cycle(residual)
             error = _dot(residual, correction)
-            if error <= _STRAIN**2 * _dot(solution, right):
+            if error <= self._tolerance**2 * _dot(solution, right):
                 return solution + correction
             direction *= error / before
             direction += correction

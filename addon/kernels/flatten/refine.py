@@ -16,6 +16,7 @@ _SOFTNESS = (0.2, 0.1, 0.05, 0.05, 0.03, 0.03, 0.02, 0.02, 0.01, 0.01)  # one it
 _STEPS = (2.0, 1.0, 0.4, 0.1, 0.02)
 _CRUSHED = 0.03  # of its area
 _WORTHWHILE = 0.002  # of its energy: an island that an iteration gains less is done
+_ROUGH = 0.1  # A step is searched along, so its direction need not be exact.
 _SOLVES = 3  # for each factorization
 _STIFFEST = 1e5  # keeps the system well enough conditioned for Cholesky
 
@@ -57,7 +58,7 @@ def _descend(
     island, count = surface.islands
     turn, shear = laplacian.parts(uv)
     energy = _Energy(turn, shear, softness)
-    solver = laplacian.solver(held, energy.stiffness())
+    solver = laplacian.solver(held, energy.stiffness(), _ROUGH)
     before = after = np.bincount(island, energy.density * metric.area, count)
     move = np.zeros_like(uv)
     for _ in range(_SOLVES):

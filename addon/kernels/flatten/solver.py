@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Array, Floats, Indices, group_max, order_by, starts
 from .multigrid import COARSEST, Multigrid, Solve, factored
 
+EXACT = 5e-4
 _SHARED_WIDTHS = np.array([4, 8, 16, 32])  # narrower blocks share one LAPACK call for each width
 _WIDEST_BAND = 200  # a sparse solver wins above this
 
@@ -18,6 +19,7 @@ class Solver:
     """Solves A x = b, where A has a diagonal and symmetric `weight` entries at (tail, head).
 
     `order` lists the unknowns block by block, narrowly. Nodes that it leaves out are held at zero.
+    Only huge blocks, which `Multigrid` solves, make use of the `tolerance`.
     """
 
     def __init__(
@@ -28,6 +30,7 @@ class Solver:
         diagonal: Floats,
         block: Indices,
         order: Indices,
+        tolerance: float = EXACT,
     ) -> None:
         self._count = len(block)
         rank = np.full(self._count, -1)
@@ -61,10 +64,9 @@ class Solver:
         self._parts: list[tuple[slice, Solve]] = []
         for index in np.flatnonzero(sizes):
             span, own = slice(first[index], first[index] + rows[index]), links[index]
-            factor = _banded if width[index] <= _WIDEST_BAND else _sparse
-            solve = factor(
-                column[own] - span.start, reach[own], weight[own], main[span], width[index]
-            )
+            entries = column[own] - span.start, reach[own], weight[own], main[span]
+            narrow = width[index] <= _WIDEST_BAND
+            solve = _banded(*entries, width[index]) if narrow else _sparse(*entries, tolerance)
             self._parts.append((span, solve))
 
     def solve(self, right: Array) -> Array:
@@ -100,9 +102,11 @@ def _banded(column: Indices, reach: Indices, weight: Floats, main: Floats, width
     return lambda right: cho_solve_banded((factor, True), right, check_finite=False)
 
 
-def _sparse(column: Indices, reach: Indices, weight: Floats, main: Floats, width: int) -> Solve:
+def _sparse(
+    column: Indices, reach: Indices, weight: Floats, main: Floats, tolerance: float
+) -> Solve:
     from scipy.sparse import csr_matrix, diags
 
     half = csr_matrix((weight, (column, column + reach)), shape=(len(main),) * 2)
     matrix = (half + half.T + diags(main)).tocsr()
-    return Multigrid(matrix) if len(main) > COARSEST else factored(matrix)
+    return Multigrid(matrix, tolerance) if len(main) > COARSEST else factored(matrix)
