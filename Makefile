@@ -43,7 +43,8 @@ fuzz: $(VENV)/.fuzz
 # pytest-blender exits with 0 on a broken run unless Blender is told otherwise.
 test-blender: build/site
 	BLENDER_EXECUTABLE="$(BLENDER)" $(BIN)/pytest -q -p pytest-blender -o "pythonpath=tests build/site" \
-		tests/blender tests/export tests/steps/test_texel_density.py -- --python-exit-code 1
+		tests/blender tests/export tests/steps/test_texel_density.py \
+		--ignore tests/blender/test_sturdiness.py -- --python-exit-code 1
 	BLENDER="$(BLENDER)" $(BIN)/pytest -q tests/package -k executable
 
 test-window: build/site

@@ -56,7 +56,7 @@ def table(settings: list[Setting]) -> str:
         for choice, text in (each.choices or {}).items() if each.name != "preset" else ():
             meaning += f" `{choice}`: {text}." if text else f" `{choice}`."
         if each.limits != Setting.limits:
-            meaning += " From {:g} to {:g}.".format(*each.limits)
+            meaning += " From {:,.8g} to {:,.8g}.".format(*each.limits)
         rows.append(
             f"| `{each.name}` | {each.label} | `{json.dumps(each.to_data(each.default))}` | "
             f"{meaning} |"
@@ -77,7 +77,8 @@ def steps() -> str:
         parts.append(
             f"{description_of(kind)}. Type `{kind.type}`, operator `texel_stack.{kind.operator}`.\n"
         )
-        parts.append(table([each for each in settings_of(kind) if each not in uv]))
+        if own := [each for each in settings_of(kind) if each not in uv]:
+            parts.append(table(own))
     parts.append("## Generators\n")
     for maker in GENERATORS:
         parts.append(
@@ -96,7 +97,9 @@ def described(step: Step) -> str:
     """A step's label, with the settings that are not at their defaults."""
     values = [(each, getattr(step, each.name)) for each in settings_of(type(step))]
     changed = [
-        f"`{each.name}` {json.dumps(value)}" for each, value in values if value != each.default
+        f"`{each.name}` {json.dumps(each.to_data(value))}"
+        for each, value in values
+        if value != each.default
     ]
     return step.label + (f" ({', '.join(changed)})" if changed else "")
 

@@ -14,17 +14,9 @@ answer = subprocess.check_output([blender, "--background", "--python-expr", ques
 stamp = folder / f"python-{version}"
 if not stamp.exists():
     shutil.rmtree(folder, ignore_errors=True)
-    command = [
-        sys.executable,
-        "-m",
-        "pip",
-        "install",
-        "--quiet",
-        "--no-deps",
-        "--only-binary=:all:",
-    ]
-    command += ["--python-version", version, "--target", str(folder)]
-    subprocess.run([*command, "scipy<1.17", "shapely"], check=True)
+    options = ["--quiet", "--no-deps", "--only-binary=:all:", "--python-version", version]
+    command = [sys.executable, "-m", "pip", "install", *options, "--target", str(folder)]
+    subprocess.run([*command, "scipy<1.17", "shapely", "assimp-py"], check=True)
     stamp.touch()
 shutil.rmtree(folder / "texel_stack", ignore_errors=True)
 shutil.copytree(Path(__file__).parents[1] / "addon", folder / "texel_stack")

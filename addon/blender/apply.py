@@ -22,16 +22,17 @@ _PRECIOUS = {"ARMATURE", "CLOTH", "DYNAMIC_PAINT", "FLUID", "MULTIRES", "SOFT_BO
 _INERT = {"COLLISION", "PARTICLE_SYSTEM"}  # change no mesh, and so can stay
 
 
-def apply(obj: bpy.types.Object) -> None:
-    """Write the result into the mesh and remove the stack.
+def apply(*chosen: bpy.types.Object) -> None:
+    """Write each object's result into its mesh and remove its stack.
 
     The result fits the mesh that the modifiers above the stack make, so they are applied too.
     So are the other objects of a shared atlas, which would otherwise be packed anew over it.
     Whatever can fail is done before any object is changed.
     """
-    if carrier.find(obj) is None:
-        raise TexelStackError(f'"{obj.name}" has no stack to apply')
-    objects = teammates([obj], context.scene())
+    for obj in chosen:
+        if carrier.find(obj) is None:
+            raise TexelStackError(f'"{obj.name}" has no stack to apply')
+    objects = teammates(chosen, context.scene())
     for each in objects:
         check_editable(each)
     below = (modifier for each in objects if each.type == "MESH" for modifier in _around(each)[1])
@@ -64,9 +65,8 @@ def _make(changes: list[Change]) -> None:
 def _around(obj: Any) -> tuple[list[Any], list[Any]]:
     """The enabled modifiers above the stack, and all those below it."""
     place = obj.modifiers.find(carrier.find(obj).name)
-    return [each for each in obj.modifiers[:place] if each.show_viewport], obj.modifiers[
-        place + 1 :
-    ]
+    above = [each for each in obj.modifiers[:place] if each.show_viewport]
+    return above, obj.modifiers[place + 1 :]
 
 
 def _prepared(obj: Any, depsgraph: Any) -> list[Change]:

@@ -167,5 +167,5 @@ def set_input(modifier: Any, name: str, value: Any) -> None:
         getattr(modifier.properties.inputs, identifier).value = value
     # Setting an input tells nobody. These tag the object, and rebuild its dependencies.
     modifier.show_viewport = modifier.show_viewport
-    if bpy.app.version < (5, 2) and name.startswith(link_name("")):
+    if name.startswith(link_name("")):
         modifier.node_group = modifier.node_group

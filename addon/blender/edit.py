@@ -78,7 +78,7 @@ def run_on_copies(holders: dict[Any, Any], recipe: Recipe) -> None:
         )
         tasks.setdefault(keys[obj], Task(mesh, recipe, Memory(), obj.name))
     outcomes: dict[Any, Outcome] = {}
-    in_turn = batches(list(tasks), lambda key: tasks[key].mesh.topology.triangle_count)
+    in_turn = batches(list(tasks), lambda key: tasks[key].triangles)
     for batch in [list(tasks)] if recipe.teams else in_turn:
         outcomes |= dict(
             zip(batch, finish(evaluate_all([tasks.pop(key) for key in batch])), strict=True)

@@ -11,6 +11,7 @@ import bpy
 from . import carrier, chains, context, deferred, drafts, texts
 from .carrier import OBJECT_TYPES
 from .carrier_nodes import close_gates, open_gates
+from .nodes import discard_unused_groups
 from .outside import forget_images
 from .properties import has_stack, may_look_around, read_recipe
 from .refresh import forget, refresh
@@ -181,6 +182,7 @@ def _before_save(*_: Any) -> None:
     results = list(filter(is_result, bpy.data.objects))
     users = bpy.data.user_map(subset=results, value_types={"OBJECT"}) if results else {}
     discard([result for result, owners in users.items() if not owners])
+    discard_unused_groups()
 
 
 def _stacked() -> list[Any]:

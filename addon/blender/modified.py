@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import bpy
@@ -14,7 +15,8 @@ from ..kernels.mesh import Attribute, Mesh
 from ..kernels.outside import TEXTURES, Found
 from ..stack.checks import promise_of
 from ..stack.measure import Measured
-from ..steps.step import Step, is_sane
+from ..steps.reading import is_sane
+from ..steps.step import Step
 from ..steps.texel_density import TexelDensity
 from . import context
 from .buffers import (
@@ -118,13 +120,17 @@ def tracing(objects: list[Any], domain: str) -> Iterator[Callable[..., Mask]]:
             raise TexelStackError(
                 f"Its {domain.lower()}s are all made by modifiers. Apply them first"
             )
-        return marked(numbers.values[picked].clip(0, count(obj.data)), count(obj.data) + 1)[1:]
+        own = numbers.values[picked] - first.get(obj.data, 0)
+        return marked(own[(own >= 0) & (own < count(obj.data))], count(obj.data))
 
     modified = {obj for obj in objects if any(each.show_viewport for each in obj.modifiers)}
-    numbered = {obj.data for obj in modified if count(obj.data) and obj.data.is_editable}
+    numbered = list({obj.data for obj in modified if count(obj.data) and obj.data.is_editable})
+    # Each mesh has numbers of its own, since a Boolean or a node can bring in another's.
+    first = dict(zip(numbered, accumulate(map(count, numbered), initial=1), strict=False))
     try:
         for data in numbered:
-            write_attribute(data, _NUMBER, Attribute(domain, "INT", np.arange(count(data)) + 1))
+            numbers = first[data] + np.arange(count(data))
+            write_attribute(data, _NUMBER, Attribute(domain, "INT", numbers))
             data.update_tag()
         depsgraph = bpy.context.evaluated_depsgraph_get()
         yield trace

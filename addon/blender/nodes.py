@@ -82,3 +82,15 @@ def shared_group(key: str, build: Callable[[Builder], None]) -> Any:
     build(Builder(tree))
     tree[_KEY] = key
     return tree
+
+
+def discard_unused_groups() -> None:
+    """Blender would drop only the outermost of them with each save."""
+    own = [tree for tree in bpy.data.node_groups if group_key(tree) and not tree.library]
+    # Blender 5.2 still counts a removed modifier as a user, so the real users are looked up.
+    users: Any = bpy.data.user_map(subset=own) if own else {}
+    unused: set[Any] = set()
+    while more := {tree for tree in users.keys() - unused if users[tree] <= unused}:
+        unused |= more
+    if unused:
+        bpy.data.batch_remove(list(unused))

@@ -3,7 +3,7 @@
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -21,6 +21,12 @@ _HEAVY = 0.08  # seconds that a draft must save to be worth showing
 _memories: OrderedDict[int, tuple[Memory, int]] = OrderedDict()
 
 
+class _Due(NamedTuple):
+    stacked: Stacked
+    task: Task
+    draft: bool
+
+
 def refresh(
     objects: Iterable[Any], depsgraph: Any, regrouped: bool, in_window: bool, dragging: bool
 ) -> bool:
@@ -30,24 +36,28 @@ def refresh(
     but the viewport is waiting for the result, and `dragging` that more edits are on their way.
     """
     drafted = False
-
-    def due(groups: list[list[Stacked]]) -> Iterator[list[tuple[Stacked, Task, bool]]]:
-        nonlocal drafted
-        for group in groups:
-            draft = in_window and any(
-                each.recipe.lengthy or (dragging and _is_heavy(each)) for each in group
-            )
-            drafted |= draft
-            if not (draft and all(each.state.draft and not each.stale for each in group)):
-                yield [(each, _task(each, draft, depsgraph), draft) for each in group]
-
     for groups in _in_order(objects, depsgraph, regrouped):
-        for batch in batches(due(groups), lambda jobs: jobs[0][1].mesh.topology.triangle_count):
-            jobs = list(chain.from_iterable(batch))
-            outcomes = finish(evaluate_all([task for _, task, _ in jobs]))
-            for (each, task, draft), outcome in zip(jobs, outcomes, strict=True):
-                each.show(task.mesh, outcome, draft)
+        drafts = [in_window and _wants_draft(group, dragging) for group in groups]
+        drafted |= any(drafts)
+        due = (
+            [_Due(each, _task(each, draft, depsgraph), draft) for each in group]
+            for group, draft in zip(groups, drafts, strict=True)
+            if not (draft and all(each.state.draft and not each.stale for each in group))
+        )
+        # Each task holds a mesh, so only a batch of them is made at a time.
+        for batch in batches(due, lambda group: sum(each.task.triangles for each in group)):
+            _show(list(chain.from_iterable(batch)))
     return drafted
+
+
+def _show(due: list[_Due]) -> None:
+    outcomes = finish(evaluate_all([each.task for each in due]))
+    for (stacked, task, draft), outcome in zip(due, outcomes, strict=True):
+        stacked.show(task.mesh, outcome, draft)
+
+
+def _wants_draft(group: list[Stacked], dragging: bool) -> bool:
+    return any(each.recipe.lengthy or (dragging and _is_heavy(each)) for each in group)
 
 
 def rehearse(objects: Iterable[Any], depsgraph: Any) -> Work[None]:

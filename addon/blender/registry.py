@@ -4,6 +4,7 @@ from typing import Any
 
 import bpy
 
+from ..kernels.arrays import keep_freed_memory
 from . import live, properties
 from .operators import (
     density,
@@ -44,6 +45,7 @@ _SETTINGS = (
 
 def register() -> None:
     """Register classes, properties, menu entries and handlers."""
+    keep_freed_memory()
     for each in _CLASSES:
         bpy.utils.register_class(each)
     properties.register(steps_changed)

@@ -27,11 +27,16 @@ from .result import (
 )
 
 
+def is_editable(obj: bpy.types.Object) -> bool:
+    """Whether the object is this file's own."""
+    return obj.is_editable and not obj.override_library
+
+
 def check_editable(obj: bpy.types.Object) -> None:
     """Raise TexelStackError unless the object's stack can be changed."""
     if obj.type not in carrier.OBJECT_TYPES:
         raise TexelStackError(f'"{obj.name}" is not a mesh, curve, surface or text')
-    if not obj.is_editable or obj.override_library:
+    if not is_editable(obj):
         raise TexelStackError(f'"{obj.name}" is linked from another file. Change its stack there')
 
 

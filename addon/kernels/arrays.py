@@ -19,9 +19,14 @@ Hashes = NDArray[Any]  # uint64
 TINY = 1e-300  # added to a divisor that may be zero
 _BLOCK = 4096
 
-# Until glibc has freed one block this large, it hands every freed array back to the system (see
-# M_MMAP_THRESHOLD in mallopt(3)), and page faults take a third of our time. No page is touched.
-np.empty(31 << 20, np.uint8)
+
+def keep_freed_memory() -> None:
+    """Spare the page faults of large temporary arrays, which take a third of our time on Linux.
+
+    Until glibc has freed one block this large, it hands every freed array back to the system
+    (M_MMAP_THRESHOLD in mallopt(3)). No page of the block is touched.
+    """
+    np.empty(31 << 20, np.uint8)
 
 
 def blockwise(compute: Callable[..., Array], *arrays: Array) -> Array:

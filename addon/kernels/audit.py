@@ -35,7 +35,7 @@ class _Triangles(NamedTuple):
 
     resolved: Floats  # 1 if it is thick enough for its UVs to mean something
     weight: Floats  # its area if it is also not collapsed, or else 0
-    uu: Floats
+    uu: Floats  # dot products
     vv: Floats
     uv: Floats
 
@@ -204,6 +204,7 @@ class Audit:
 
         def measure(vertex: Indices, corner: Indices, area: Floats, signed: Floats) -> Floats:
             first, second = triangle_sides(geometry.point, vertex)
+            # The first fundamental form along the two sides
             e, f, g = dot3(first, first), dot3(first, second), dot3(second, second)
             resolved = area * (density or 1e9) > rounding * np.sqrt(np.maximum(e, g))
             sound = resolved & (np.abs(signed) > _COLLAPSED * density**2 * area)
@@ -219,10 +220,10 @@ class Audit:
             return np.array([resolved, area * sound, np.abs(uu), np.abs(vv), uv])
 
         topology = geometry.topology
-        inside = geometry.triangle_area * layout.faces[topology.triangle_face]
+        area = geometry.triangle_area * layout.faces[topology.triangle_face]
         return _Triangles(
             *blockwise(
-                measure, topology.side_vertex, topology.side_corner, inside, layout.signed_area
+                measure, topology.side_vertex, topology.side_corner, area, layout.signed_area
             )
         )
 

@@ -95,8 +95,8 @@ class Layout:
         """For each of `faces`, whether it has a trait."""
         return self.traits[self.faces] & trait.value > 0
 
-    def with_traits(self, given: Trait, taken: Trait) -> Layout:
-        """The layout with some traits of `faces` removed, then some added."""
+    def with_traits(self, given: Trait, taken: Trait = ~Trait(0)) -> Layout:
+        """The layout with traits of `faces` removed, by default all, and then some added."""
         changed = self.traits & ~taken.value | given.value
         return replace(self, traits=np.where(self.faces, changed, self.traits))
 
@@ -109,13 +109,12 @@ class Layout:
     def wedge(self) -> Indices:
         """For each corner, one that stands for all of `faces` at its vertex with its UV."""
         topology = self.geometry.topology
-        place, corners = Neighbors(self.geometry).place, np.arange(len(self.points))
+        place, wedge = Neighbors(self.geometry).place, np.arange(len(self.points))
         vertex = blockwise(place.take, topology.corner_vertex)
         inside = slice(None) if self.faces.all() else self.corners
         # Most vertices have one UV, so only the corners that differ from one of theirs are sorted.
         chosen = np.zeros(len(place), np.intp)
-        chosen[vertex[inside]] = corners[inside]
-        wedge = corners
+        chosen[vertex[inside]] = wedge[inside]
         wedge[inside] = chosen[vertex[inside]]
         points, scale = self.points, _SAME_UV / np.array(self.size, float)
         others = np.flatnonzero(blockwise(lambda own, at: own != points[at], points, wedge))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Floats, Indices, Mask, group_first, marked, order_by, renumber
+from .arrays import Array, Floats, Indices, Mask, marked, mix, mix_floats, order_by, renumber
 from .flatten.pins import held_by_pins
 from .flatten.valid import Flattening, flatten
 from .layout import Islands, Layout
@@ -25,11 +25,16 @@ class Unwrapped(NamedTuple):
     layout: Layout
     cuts: Mask  # (edges,) those cut beyond the seams
     loosened: int = 0  # islands that their pins would fold
-    parted: int = 0  # islands that their pins would lay on others
+    parted: int = 0  # islands that have the pins of another
 
 
 def unwrap(
-    layout: Layout, seams: Mask, pins: Mask | None, wanted: Flattening, cache: PartCache
+    layout: Layout,
+    seams: Mask,
+    pins: Mask | None,
+    wanted: Flattening,
+    cache: PartCache,
+    part_copies: bool,
 ) -> Pooled[Unwrapped]:
     """Unwrap the layout's faces at one scale, into the texture unless pins place them elsewhere."""
     geometry, topology = layout.geometry, layout.geometry.topology
@@ -67,11 +72,12 @@ def unwrap(
         natural,
     )
     points[corner] = placed
-    covered = _covered(flat, held)
-    loosened = int(failed.sum()), int(covered.sum())
-    return Unwrapped(
-        _beside_pinned(flat, held & ~covered, np.where(held, 1, scale)), cuts, *loosened
-    )
+    held[held] = ~failed
+    if not held.any():
+        return Unwrapped(_arranged(flat), cuts, len(failed))
+    copies = _copies(flat, held, pins) if part_copies else np.zeros(count, bool)
+    beside = _beside_pinned(flat, held & ~copies, np.where(held, 1, scale))
+    return Unwrapped(beside, cuts, int(failed.sum()), int(copies.sum()))
 
 
 def _islands(surface: Surface, leader: Indices) -> tuple[Indices, int]:
@@ -97,12 +103,15 @@ def _arranged(layout: Layout) -> Layout:
     return layout.moved(np.full(len(low), scale), (place - low) * scale, boxed=True)
 
 
-def _covered(layout: Layout, held: Mask) -> Mask:
-    """The held islands that lie on an earlier one, as the copies of Array and Mirror do."""
+def _copies(layout: Layout, held: Mask, pins: Mask) -> Mask:
+    """The held islands that have the very pins of an earlier one, and lie on it."""
     islands, chosen = layout.islands, np.flatnonzero(held)
     start, end = layout.points[islands.outline]
-    shapes = Shapes(start, end, islands.outline_island, islands.count).take(chosen)
-    return held & ~marked(chosen[group_first(*overlapping(shapes))], islands.count)
+    stack, _ = overlapping(Shapes(start, end, islands.outline_island, islands.count).take(chosen))
+    pinned, key = layout.points[pins], np.zeros(islands.count + 1, np.uint64)
+    np.add.at(key, islands.corner_island[pins], mix_floats(np.stack([pinned.real, pinned.imag])))
+    _, first = np.unique(key[chosen] + mix(stack), return_index=True)
+    return held & ~marked(chosen[first], islands.count)
 
 
 def _beside_pinned(layout: Layout, held: Mask, scale: Floats) -> Layout:

@@ -11,8 +11,9 @@ from ..kernels.arrays import Mask
 from ..kernels.audit import Audit
 from ..kernels.layout import Layout
 from ..kernels.mesh import Mesh
+from ..steps.reading import layout_of
 from ..steps.settings import setting
-from ..steps.step import Promise, UvStep, layout_of
+from ..steps.step import Promise, UvStep
 from .recipe import Recipe
 
 

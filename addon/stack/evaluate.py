@@ -12,7 +12,8 @@ from ..kernels.mesh import Mesh
 from ..kernels.pool import batches
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
-from ..steps.step import Call, Job, PooledStep, Step, is_sane
+from ..steps.reading import is_sane
+from ..steps.step import Call, Job, PooledStep, Step
 from .recipe import Recipe
 
 
@@ -46,6 +47,11 @@ class Task(NamedTuple):
     recipe: Recipe
     memory: Memory
     name: str = ""  # for its teammates' messages
+
+    @property
+    def triangles(self) -> int:
+        """Its size."""
+        return self.mesh.topology.triangle_count
 
 
 def evaluate_all(tasks: Sequence[Task]) -> Work[list[Outcome]]:
@@ -135,10 +141,15 @@ def _advance_pool(pool: list[_Run]) -> Work[None]:
     keys, calls = {run: run.step_key() for run in pool}, {run: run.call() for run in pool}
     results = {run: run.before.results.get(keys[run]) for run in pool}
     if due := [run for run in pool if results[run] is None]:
-        shared = yield from _run_team([calls[run] for run in due], shares=len(due))
+        shared = yield from _run_together([calls[run] for run in due])
+        triangles = sum(run.mesh.topology.triangle_count for run in due)
         for run, (mesh, report) in zip(due, shared, strict=True):
             if report.error and len(due) > 1:  # The fault may be another's.
-                ((mesh, report),) = yield from _run_team([calls[run]._replace(job=Job())])
+                calls[run].job.notes.clear()
+                ((mesh, report),) = yield from _run_together([calls[run]])
+            elif triangles and report.seconds:
+                share = mesh.topology.triangle_count / triangles
+                report = report._replace(seconds=report.seconds * share)
             results[run] = mesh, report
     for run, result in results.items():
         assert result
@@ -153,12 +164,12 @@ def _advance_team(team: list[_Run]) -> Work[None]:
         for run, key in zip(team, keys, strict=True)
         if key in run.before.results
     ]
-    results = known if len(known) == len(team) else (yield from _run_team(calls))
+    results = known if len(known) == len(team) else (yield from _run_together(calls))
     for run, key, result in zip(team, keys, results, strict=True):
         run.record(key, *result)
 
 
-def _run_team(calls: list[Call], shares: int = 1) -> Work[list[tuple[Mesh, Report]]]:
+def _run_together(calls: list[Call]) -> Work[list[tuple[Mesh, Report]]]:
     """If the step fails, every mesh is as it was and the reports say why."""
     start, meshes, error = time.perf_counter(), [call.mesh for call in calls], ""
     try:
@@ -172,6 +183,6 @@ def _run_team(calls: list[Call], shares: int = 1) -> Work[list[tuple[Mesh, Repor
                 meshes[place] = mesh
     except TexelStackError as fault:
         error = str(fault)
-    seconds = (time.perf_counter() - start) / shares
+    seconds = time.perf_counter() - start
     notes = (() if error else tuple(call.job.notes) for call in calls)
     return [(mesh, Report(seconds, own, error)) for mesh, own in zip(meshes, notes, strict=True)]

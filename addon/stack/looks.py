@@ -11,7 +11,7 @@ from ..kernels.color import COLOR_KINDS, shader_values
 from ..kernels.cut.rules import uv_border_edges
 from ..kernels.mesh import Mesh
 from ..kernels.picture import island_colors
-from ..steps.step import by_texture
+from ..steps.reading import by_texture
 from ..steps.texel_density import TexelDensity
 from .measure import Measured
 

@@ -12,8 +12,8 @@ from ..kernels.audit import Audit
 from ..kernels.density import densities
 from ..kernels.mesh import Mesh
 from ..limits import LARGEST_TEXTURE
+from ..steps.reading import by_texture, layout_of
 from ..steps.settings import Size
-from ..steps.step import by_texture, layout_of
 from ..steps.texel_density import TexelDensity
 
 

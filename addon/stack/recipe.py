@@ -109,6 +109,13 @@ class Recipe:
             dict.fromkeys(want for step in self.steps if step.enabled for want in step.wants())
         )
 
+    def followed_by(self, other: "Recipe") -> "Recipe":
+        """With another's steps below its own, on the other's texture."""
+        added = other.steps if other.texture_size == self.texture_size else other.resolved()
+        if len(self.steps) + len(added) > MOST_STEPS:
+            raise RecipeError(f"A stack has at most {MOST_STEPS} steps")
+        return replace(self, steps=(*self.steps, *added))
+
     def check(self) -> None:
         """Raise RecipeError if an enabled step would fail on any mesh."""
         for number, step in enumerate(self.steps, 1):

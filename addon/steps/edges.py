@@ -6,7 +6,7 @@ from ..errors import TexelStackError, suggestion
 from ..kernels.arrays import Mask
 from ..kernels.cut.rules import border_edges, uv_border_edges
 from ..kernels.mesh import Attribute, Mesh
-from .step import layout_of
+from .reading import layout_of
 
 
 def edges_of(mesh: Mesh, name: str, threshold: float) -> Mask:

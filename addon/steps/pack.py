@@ -13,8 +13,9 @@ from ..kernels.layout import Layout
 from ..kernels.mesh import Active, Mesh, Read
 from ..kernels.pack.pack import Item, Rules, pack
 from ..kernels.work import Work, finish, within
+from .reading import numbers_on
 from .settings import setting, settings_of
-from .step import Call, Job, Promise, Step, UvStep, numbers_on
+from .step import Call, Job, Promise, Step, UvStep
 
 _OWN = ("uv_map", "material", "weight")  # may differ between the objects of one atlas
 
@@ -32,7 +33,7 @@ class Pack(UvStep):
         "How long to look for a tight packing",
         choices={
             "fast": "Pack bounding boxes, quickly enough to follow every edit",
-            "good": "Pack true shapes, in about a second",
+            "good": "Pack true shapes, in under a second",
             "best": "Try many more ways, for a final asset",
         },
     )
@@ -123,7 +124,7 @@ class Pack(UvStep):
         layouts = [step._checked_layout(call.mesh) for step, call in zip(steps, calls, strict=True)]
         textures: dict[str, list[tuple[int, Mask]]] = defaultdict(list)
         for index, (call, layout) in enumerate(zip(calls, layouts, strict=True)):
-            for name, faces in self._by_texture(call.mesh, layout):
+            for name, faces in self._by_texture(call, layout):
                 textures[name].append((index, faces))
 
         rules = Rules(**{each.name: getattr(self, each.name) for each in fields(Rules)})
@@ -160,17 +161,16 @@ class Pack(UvStep):
             self.check_areas(mesh, layout)
         return layout
 
-    def _by_texture(self, mesh: Mesh, layout: Layout) -> Iterable[tuple[str, Mask]]:
-        if not (self.per_material and mesh.materials):
-            return [("", layout.faces)]
-        parts = {name: mesh.material_faces(name) & layout.faces for name in mesh.materials}
-        sizes = {name: areas(replace(layout, faces=faces)) for name, faces in parts.items()}
-        for name, (texels, surface) in sizes.items():
-            if surface and not texels:
-                raise TexelStackError(
-                    f'The UVs of the material "{name}" have no area. Unwrap it first'
-                )
-        return [(name, faces) for name, faces in parts.items() if sizes[name][0]]
+    def _by_texture(self, call: Call, layout: Layout) -> Iterable[tuple[str, Mask]]:
+        if not (self.per_material and call.mesh.materials):
+            yield "", layout.faces
+            return
+        for name in dict.fromkeys(call.mesh.materials):
+            faces = call.mesh.material_faces(name) & layout.faces
+            if areas(replace(layout, faces=faces))[0]:
+                yield name, faces
+            elif faces.any():  # as for one color of a palette
+                call.job.notes.append(f"{name} has no area in the map, and stays as it is")
 
     def _weights(self, mesh: Mesh) -> Floats | None:
         if not self.weight:

@@ -69,7 +69,7 @@ class Project(UvStep):
             points = self._aimed(
                 faces.turned(projection.VIEWS[self.axis]), layout.faces, layout.size
             )
-        layout = layout.with_points(points).with_traits(Trait.ALIGNED | Trait.TILING, ~Trait(0))
+        layout = layout.with_points(points).with_traits(Trait.ALIGNED | Trait.TILING)
         # From -1 to 1, half floats are as fine as in the first tile.
         pixels, tile = points.view(float), min(layout.size)
         near = -tile <= pixels.min() and pixels.max() <= tile

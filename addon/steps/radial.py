@@ -22,4 +22,4 @@ class Radial(UvStep):
         layout = self.layout(mesh, create=True)
         disc, (width, height) = onto_discs(mesh.geometry, layout.faces), layout.size
         points = as_points((1 + disc.real) * width / 2, (1 + disc.imag) * height / 2)
-        return self.written(mesh, layout.with_points(points).with_traits(Trait.ALIGNED, ~Trait(0)))
+        return self.written(mesh, layout.with_points(points).with_traits(Trait.ALIGNED))

@@ -19,8 +19,9 @@ from ..script.parameters import with_defaults
 from ..script.program import CHANNELS, COLOR, UV, Program, compiled, hint_for
 from ..script.scope import Scope
 from ..script.values import CORNER, Field, constant
+from .reading import corner_uv
 from .settings import Pairs, setting
-from .step import Job, Step, UvStep, corner_uv
+from .step import Job, Step, UvStep
 
 CUSTOM = "custom"
 _LINES = {"fast": 12, "good": 48, "best": 192}

@@ -11,8 +11,9 @@ from ..kernels.cut.rules import bent_edges, border_edges, edges_around
 from ..kernels.mesh import ANY, SEAM, SHARP, Active, Attribute, Cuts, Mesh, Read
 from ..kernels.pool import Pooled
 from .edges import edges_of
+from .reading import numbers_on
 from .settings import setting
-from .step import Job, PooledStep, numbers_on
+from .step import Job, PooledStep
 
 _LEAST_STRETCH, _MOST_STRETCH = 0.002, 0.05  # at the two ends of the slider
 

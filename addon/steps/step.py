@@ -8,15 +8,16 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from ..errors import TexelStackError
-from ..kernels.arrays import Floats, Mask
+from ..kernels.arrays import Mask
 from ..kernels.density import areas
-from ..kernels.layout import Layout, to_pixels
+from ..kernels.layout import Layout
 from ..kernels.mesh import Active, Attribute, Mesh, Read
-from ..kernels.outside import TEXTURES, Want
+from ..kernels.outside import Want
 from ..kernels.pool import Pooled, pooled
 from ..kernels.reuse import PartCache
 from ..kernels.work import Work
 from ..limits import LARGEST_TEXTURE, MOST_UV_MAPS
+from .reading import layout_of, uv_maps
 from .settings import Size, setting
 
 DEFAULT_TEXTURE_SIZE = (2048, 2048)
@@ -202,77 +203,3 @@ class UvStep(Step):
         mesh = mesh.with_attribute(name, Attribute("CORNER", "FLOAT2", layout.uv()))
         mesh = replace(mesh, traits={**mesh.traits, name: layout.traits})
         return replace(mesh, islands={**mesh.islands, name: layout.known}) if layout.known else mesh
-
-
-def layout_of(
-    mesh: Mesh, name: str, size: Size, faces: Mask | None = None, create: bool = False
-) -> Layout:
-    """A UV map on some faces, or on all."""
-    faces = np.ones(mesh.topology.face_count, bool) if faces is None else faces
-    uv, known = corner_uv(mesh, name, create), mesh.islands.get(name)
-    if known and not np.array_equal(known.faces, faces):
-        known = None
-    traits = mesh.traits.get(name, np.zeros(len(faces), np.int8))
-    return Layout(mesh.geometry, to_pixels(uv, size), size, faces, traits, known)
-
-
-def by_texture(mesh: Mesh, layout: Layout, from_image: bool) -> list[tuple[Size, Mask]]:
-    """A layout's faces by the size of their material's image, or else of the layout's texture."""
-    known = mesh.outside[TEXTURES].value if from_image else {}
-    sizes = [known.get(name, layout.size) for name in mesh.materials] or [layout.size]
-    if len(set(sizes)) == 1:
-        return [(sizes[0], layout.faces)] if layout.faces.any() else []
-    parts = (
-        (size, layout.faces & np.array([each == size for each in sizes])[mesh.material_index()])
-        for size in dict.fromkeys(sizes)
-    )
-    return [(size, faces) for size, faces in parts if faces.any()]
-
-
-def uv_maps(mesh: Mesh) -> set[str]:
-    """The names of the mesh's UV maps, those that steps added included."""
-    return {
-        *mesh.uv_maps,
-        *(name for name in mesh.written if mesh.attributes[name].kind == "FLOAT2"),
-    }
-
-
-def numbers_on(mesh: Mesh, name: str, domain: str) -> Floats:
-    """A boolean, integer or float attribute of one domain, as floats."""
-    found = mesh.attributes.get(name)
-    noun = domain.lower()
-    if found is None:
-        raise TexelStackError(f'There is no {noun} attribute "{name}" on this mesh')
-    if found.domain != domain or found.values.ndim != 1:
-        raise TexelStackError(f'The attribute "{name}" must hold one boolean or number per {noun}')
-    return np.nan_to_num(found.values.astype(float))
-
-
-def corner_uv(mesh: Mesh, name: str, create: bool) -> Floats:
-    found = mesh.attributes.get(name)
-    if found is None:
-        if create:
-            return np.zeros((len(mesh.topology.corner_vertex), 2))
-        raise TexelStackError(f'There is no UV map "{name}". Unwrap the mesh first')
-    if (
-        name == "position"
-        or found.kind not in ("FLOAT2", "FLOAT_VECTOR")
-        or found.domain not in ("CORNER", "POINT")
-    ):
-        raise TexelStackError(f'The attribute "{name}" is no UV map. Choose another name')
-    uv = found.values[mesh.topology.corner_vertex] if found.domain == "POINT" else found.values
-    if name in mesh.written or is_sane(uv):
-        return uv
-    if create:
-        return np.where(np.abs(uv) < _FARTHEST, uv, 0)
-    raise TexelStackError(
-        f'The UV map "{name}" holds NaN or infinite values. Unwrap the mesh again'
-    )
-
-
-_FARTHEST = 1e30
-
-
-def is_sane(values: Floats) -> bool:
-    """Whether all values are finite, and small enough to be multiplied."""
-    return bool(values.min(initial=0) > -_FARTHEST and values.max(initial=0) < _FARTHEST)

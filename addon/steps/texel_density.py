@@ -8,8 +8,9 @@ from ..kernels.layout import Layout
 from ..kernels.mesh import Mesh
 from ..kernels.outside import TEXTURES, Want
 from .anchored import AnchoredStep
+from .reading import by_texture, layout_of
 from .settings import setting
-from .step import Job, Promise, by_texture, layout_of
+from .step import Job, Promise
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,8 +11,9 @@ from ..kernels.layout import Trait
 from ..kernels.mesh import Active, Mesh, Read
 from ..kernels.outside import ROTATION, Want
 from ..kernels.projection import cells
+from .reading import numbers_on
 from .settings import Size, setting
-from .step import Job, UvStep, numbers_on
+from .step import Job, UvStep
 
 _CELL = {"limits": (0, 1 << 20), "needs": ("by", "direction")}
 _STEEP = 0.7072  # a slope of 45 degrees is still a side
@@ -78,7 +79,7 @@ class Tile(UvStep):
         points.imag *= height - 2 * self.inset
         points += low[mesh.topology.corner_face]
         layout = layout.with_points(points)
-        return self.written(mesh, layout.with_traits(Trait.ALIGNED, ~Trait(0)))
+        return self.written(mesh, layout.with_traits(Trait.ALIGNED))
 
     def _cells(self, mesh: Mesh, rise: Floats) -> Indices:
         if self.by == "direction":

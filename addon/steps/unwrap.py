@@ -7,8 +7,9 @@ from ..kernels.layout import Trait
 from ..kernels.mesh import SEAM, Active, Cuts, Mesh
 from ..kernels.pool import Pooled
 from ..kernels.unwrap import unwrap
+from .reading import uv_maps
 from .settings import setting
-from .step import Job, PooledStep, UvStep, uv_maps
+from .step import Job, PooledStep, UvStep
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +31,12 @@ class Unwrap(UvStep, PooledStep):
     straighten: bool = setting(
         False, "Make rectangles of islands that are regular strips or grids of quads"
     )
-
+    part_copies: bool = setting(
+        True,
+        "Of islands with the very same pins, as Array makes them, keep only the first on its pins",
+        label="Part Pinned Copies",
+        advanced=True,
+    )
     second_channel: bool = setting(
         False,
         "Give a mesh without UV maps a first one too: engines take the second as the lightmap",
@@ -50,22 +56,18 @@ class Unwrap(UvStep, PooledStep):
             wanted = replace(wanted, most_stretch=1 + LEEWAY * cuts.stretch)
         pins = mesh.pins.get(self.map_name(mesh))
         layout, added, loosened, parted = yield from unwrap(
-            self.layout(mesh, create=True), cuts.edges, pins, wanted, job.cache
+            self.layout(mesh, create=True), cuts.edges, pins, wanted, job.cache, self.part_copies
         )
 
         job.notes.append(f"Islands: {layout.islands.count:,}")
         if added.any():
             job.notes.append(f"Added cuts: {added.sum():,} edges")
         if loosened:
-            job.notes.append(
-                f"Pins would fold {loosened} of the islands, which lie near them instead"
-            )
+            job.notes.append(f"Pins would fold or mirror {loosened} of the islands, which are free")
         if parted:
-            job.notes.append(
-                f"Pins would lay {parted} of the islands on others, so they lie beside"
-            )
+            job.notes.append(f"Pinned copies laid beside the first: {parted}")
         layout = layout.with_traits(
-            Trait.UNWRAPPED | (Trait(0) if cuts.stretch is None else Trait.AUTOMATIC), ~Trait(0)
+            Trait.UNWRAPPED | (Trait(0) if cuts.stretch is None else Trait.AUTOMATIC)
         )
         if self.second_channel and not uv_maps(mesh):
             mesh = replace(self, uv_map="").written(mesh, layout)

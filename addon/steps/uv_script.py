@@ -54,4 +54,4 @@ class UvScript(ScriptStep):
                 where=True if corners is None else corners,
             )
         layout = replace(layout, points=to_pixels(uv, layout.size), known=None)
-        return self.written(mesh, layout.with_traits(Trait(0), ~Trait(0))) if assigned else mesh
+        return self.written(mesh, layout.with_traits(Trait(0))) if assigned else mesh

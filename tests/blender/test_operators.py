@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from scenes import DENSE, UNWRAP, add, add_rig, own, paint, select, shown, stacked
+from scenes import DENSE, UNWRAP, add, add_rig, own, paint, reopened, select, shown, stacked
 from texel_stack import api
 from texel_stack.stack.recipe import PRESETS, Recipe
 from texel_stack.steps import STEPS
@@ -183,3 +183,26 @@ def test_apply_keeps_particles_and_refuses_to_lose_sculpted_levels():
     api.apply(obj)
     assert obj.modifiers["Multires"].total_levels == 1
     assert own(obj).density() == approx(300, rel=1e-4)
+
+
+def test_presets_apply_and_remove_on_many_objects(tmp_path):
+    own_stack, *bare, active = objects = [
+        stacked(add("cube")),
+        add("cone"),
+        add("cube"),
+        add("cube"),
+    ]
+    select(*reversed(objects))
+    bpy.ops.texel_stack.use_preset(preset="atlas")
+    bpy.ops.texel_stack.use_preset(preset="lightmap", append=True)
+    assert [len(api.get_recipe(each)["steps"]) for each in objects] == [3, 3, 3, 6]
+    assert api.get_recipe(own_stack)["steps"][-1]["type"] == "texel_density"
+    assert api.get_recipe(active)["steps"][-1]["texture_size"] == [1024, 1024]
+    select(*bare)
+    bpy.ops.texel_stack.remove_selected()
+    select(*objects)
+    bpy.ops.texel_stack.apply_selected()
+    maps = [each.data.uv_layers.keys() for each in objects]
+    assert maps == [["UVMap"], [], [], ["UVMap", "Lightmap"]]
+    reopened(tmp_path)
+    assert (len(bpy.data.objects), len(bpy.data.node_groups)) == (4, 0)

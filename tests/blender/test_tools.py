@@ -210,6 +210,31 @@ def test_selecting_in_a_stacks_result_finds_the_source_faces():
         ops.select_by_fault(fault="collapsed")
 
 
+def test_faces_that_a_boolean_brings_in_are_not_taken_for_the_objects_own():
+    obj, other = add("cube"), add("cube", location=(1, 1, 1))
+    paint(obj, "A", [])
+    paint(other, "B", [])
+    other.modifiers.new("Weld", "WELD")
+    boolean = obj.modifiers.new("Boolean", "BOOLEAN")
+    boolean.object, boolean.operation, boolean.material_mode = other, "UNION", "TRANSFER"
+    select(obj, other)
+    ops.select_by_material(material="B")
+    assert [sum(face.select for face in each.data.polygons) for each in (obj, other)] == [0, 6]
+
+
+def test_a_shared_mesh_gets_the_faces_of_all_its_objects():
+    obj = add("cube")
+    paint(obj, "A", [])
+    paint(obj, "B", [0])
+    bpy.ops.object.duplicate(linked=True)
+    other = bpy.context.object
+    for slot, name in zip(other.material_slots, "BA", strict=True):
+        slot.link, slot.material = "OBJECT", bpy.data.materials[name]
+    select(obj, other)
+    ops.select_by_material(material="B")
+    assert all(face.select for face in obj.data.polygons)
+
+
 def test_select_by_material_touches_only_the_chosen_objects():
     objects = [add("cube") for _ in range(3)]
     for obj, faces in zip(objects, ([1, 2], [], [3]), strict=True):

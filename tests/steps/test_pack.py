@@ -19,6 +19,7 @@ from scenes import (
     through_stock_fbx,
 )
 from texel_stack import api
+from texel_stack.blender.upkeep import state_of
 
 pytestmark = pytest.mark.usefixtures("scene")
 UNWRAP_ONLY = {"type": "unwrap"}
@@ -160,12 +161,20 @@ def test_each_material_can_have_a_texture_of_its_own():
         assert part.box.max() > 0.95
 
 
-def test_a_material_that_was_never_unwrapped_is_named():
+def test_a_material_of_one_flat_color_stays_and_is_named():
     obj = add("cube")
     paint(obj, "A", [])
     paint(obj, "B", [0])
     stacked(obj, [{"type": "unwrap", "material": "A"}, {"type": "pack", "per_material": True}])
-    assert 'material "B" have no area' in messages(obj)
+    assert (shown(obj).uv[:2] == 0).all()
+    assert "B has no area in the map, and stays as it is" in state_of(obj).reports[1].notes
+
+
+def test_islands_with_the_same_bounds_are_no_stack():
+    corners = [(0, 0), (1, 0), (1, 1), (0.99, 1), (0, 1), (0, 0.01)]
+    uv = [(0, 0), (1, 0), (1, 1), (1, 1), (0, 1), (0, 0)]
+    obj = from_faces([(*each, 0) for each in corners], [(0, 1, 2), (3, 4, 5)], uv)
+    assert_packed(shown(stacked(obj, [{"type": "pack", "keep_overlaps": True}])))
 
 
 def test_weights_give_more_texels():

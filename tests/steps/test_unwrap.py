@@ -189,7 +189,25 @@ def test_copies_of_a_pinned_island_lie_beside_it(kind):
     at = np.isclose(result.xyz, obj.data.vertices[0].co).all(axis=2)
     assert (result.uv[at] == np.float32((0.5, 0.1))).all()
     assert result.island_densities() == approx([result.density()] * 2, rel=0.01)
-    assert "on others" in state_of(obj).reports[1].notes[-1]
+    assert "copies" in state_of(obj).reports[1].notes[-1]
+
+
+@pytest.mark.parametrize("offset", [3, 1], ids=["apart", "merged"])
+def test_a_mirrored_half_is_not_crushed_by_its_pins(offset):
+    obj = from_faces(*shapes.moved(shapes.dome(2, 0), (offset, 0, 0)))
+    obj.modifiers.new("Mirror", "MIRROR")
+    pin(stacked(obj, GIVEN), {0: (0.1, 0.1), 2: (0.1, 0.5), 6: (0.5, 0.1), 8: (0.5, 0.5)})
+    result = shown(obj)
+    result.assert_valid()
+    assert result.coverage >= 0.3199
+    assert np.ptp(result.island_densities()) < 1e-3 * result.density()
+
+
+def test_the_operator_leaves_islands_that_are_stacked_on_purpose():
+    obj = from_faces(*shapes.joined(shapes.dome(1, 0), shapes.moved(shapes.dome(1, 0), (5, 0, 0))))
+    pin(obj, {0: (0.1, 0.1), 3: (0.3, 0.3), 4: (0.1, 0.1), 7: (0.3, 0.3)})
+    bpy.ops.texel_stack.unwrap()
+    assert own(obj).uv[:2] == approx(own(obj).uv[2:], abs=1e-6)
 
 
 def test_islands_that_are_pinned_edge_to_edge_stay():

@@ -142,15 +142,21 @@ def search():
 
 def idle():
     api.set_recipe(bpy.context.object, "atlas")
-    for _ in range(5):
-        yield
+    # Blender redraws by itself until its shaders are compiled. Endless redraws time out.
+    redraws = [None]
+    bpy.types.SpaceView3D.draw_handler_add(redraws.append, (None,), "WINDOW", "POST_VIEW")
+    while redraws:
+        redraws.clear()
+        for _ in range(10):
+            yield
     calls = []
     sys.setprofile(lambda frame, *_: calls.append(frame.f_code.co_filename))
     for _ in range(5):
         yield
     sys.setprofile(None)
     assert __file__ in calls
-    assert not [name for name in calls if "texel_stack" in name]
+    ours = [name for name in dict.fromkeys(calls) if "texel_stack" in name]
+    assert not ours, ours
 
 
 def render():

@@ -98,7 +98,10 @@ def operator_for(kind: type[Step], base: type[OneShot] = OneShot, **members: Any
     return type(kind.__name__, (base,), defaults | members)
 
 
-# These two have more to them, in modules of their own.
+# Before the modifiers, islands share pins only on purpose.
+_FIXED: dict[str, dict[str, Any]] = {"unwrap": {"part_copies": False}}
 CLASSES = tuple(
-    operator_for(kind) for key, kind in STEPS.items() if key not in ("texel_density", "mark_edges")
+    operator_for(kind, fixed=_FIXED.get(key, {}))
+    for key, kind in STEPS.items()
+    if key not in ("texel_density", "mark_edges")  # These have modules of their own.
 )

@@ -12,8 +12,10 @@ from ...saving import write_text
 from ...stack.recipe import PRESETS, Recipe
 from ...steps.settings import title
 from ..assets import LIBRARY, add_library
-from ..properties import read_recipe
-from ..upkeep import set_stack
+from ..carrier import OBJECT_TYPES
+from ..properties import has_stack, read_recipe
+from ..selection import chosen_objects
+from ..upkeep import is_editable, set_stack
 from .base import Operator, StackOperator
 
 
@@ -25,14 +27,26 @@ class UsePreset(StackOperator):
     needs_stack = False
 
     preset: props.EnumProperty(name="Preset", items=[(name, title(name), "") for name in PRESETS])
+    append: props.BoolProperty(
+        name="Add to Stack", description="Keep the steps that are there", options={"SKIP_SAVE"}
+    )
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
-        steps = Recipe.load(properties.preset).steps
-        return "Replace the stack with " + ", ".join(step.label for step in steps)
+        labels = ", ".join(step.label for step in Recipe.load(properties.preset).steps)
+        if properties.append:
+            return f"Add {labels} to the stack"
+        return f"Replace the stack with {labels}. Selected objects without a stack get it too"
 
     def run(self, context: Any) -> None:
-        set_stack(context.object, Recipe.load(self.preset))
+        active, recipe = context.object, Recipe.load(self.preset)
+        if self.append and has_stack(active):
+            set_stack(active, read_recipe(active).followed_by(recipe))
+            return
+        others = [] if self.append else chosen_objects(context, OBJECT_TYPES)
+        bare = [obj for obj in others if is_editable(obj) and not has_stack(obj)]
+        for obj in dict.fromkeys([active, *bare]):
+            set_stack(obj, recipe)
 
 
 class LoadRecipe(StackOperator, ImportHelper):  # type: ignore[misc]

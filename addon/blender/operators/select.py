@@ -76,7 +76,10 @@ class _Select(Tool):
         with object_mode():
             with tracing(objects, "FACE") as trace:
                 found = self.for_each(objects, find)
-            count = sum(select_faces(obj.data, faces, in_uv_editor) for obj, faces in found.items())
+            meshes: dict[Any, Mask] = {}
+            for obj, faces in found.items():
+                meshes[obj.data] = faces | meshes.get(obj.data, False)
+            count = sum(select_faces(*each, in_uv_editor) for each in meshes.items())
             if not in_uv_editor:  # Otherwise faces between selected ones would be selected too.
                 context.scene.tool_settings.mesh_select_mode = (False, False, True)
         if own.show and context.mode == "OBJECT" and context.object in objects:

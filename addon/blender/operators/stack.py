@@ -15,9 +15,10 @@ from ...steps.step import Step
 from .. import carrier
 from ..apply import apply
 from ..preview.summary import summarize
-from ..properties import append_step, read_recipe, stack_of
-from ..upkeep import check_editable, remove_stack, set_stack, steps_changed
-from .base import StackOperator
+from ..properties import append_step, has_stack, read_recipe, stack_of
+from ..selection import chosen_objects
+from ..upkeep import check_editable, is_editable, remove_stack, set_stack, steps_changed
+from .base import Operator, StackOperator
 
 _DIRECTIONS = [("UP", "Up", ""), ("DOWN", "Down", "")]
 
@@ -135,6 +136,41 @@ class Apply(StackOperator):
         apply(context.object)
 
 
+class SelectedStacks(Operator):
+    """Works on the stack of every selected object that has one."""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        cls.poll_message_set("No selected object has a stack")
+        return bool(cls.objects(context))
+
+    @staticmethod
+    def objects(context: Any) -> list[Any]:
+        chosen = chosen_objects(context, carrier.OBJECT_TYPES)
+        return [obj for obj in chosen if has_stack(obj) and is_editable(obj)]
+
+
+class ApplySelected(SelectedStacks):
+    """Apply the stack of every selected object, with the modifiers above it"""
+
+    bl_idname = "texel_stack.apply_selected"
+    bl_label = "Apply on Selected"
+
+    def run(self, context: Any) -> None:
+        apply(*self.objects(context))
+
+
+class RemoveSelected(SelectedStacks):
+    """Remove the stack of every selected object"""
+
+    bl_idname = "texel_stack.remove_selected"
+    bl_label = "Remove from Selected"
+
+    def run(self, context: Any) -> None:
+        for obj in self.objects(context):
+            remove_stack(obj)
+
+
 class CopyToSelected(StackOperator):
     """Give every selected object the active object's stack"""
 
@@ -219,6 +255,8 @@ CLASSES = (
     MoveStack,
     RemoveStack,
     Apply,
+    ApplySelected,
+    RemoveSelected,
     CopyToSelected,
     ShareAtlas,
     Summarize,

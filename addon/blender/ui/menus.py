@@ -26,9 +26,17 @@ class PresetMenu(bpy.types.Menu):
     bl_options = {"SEARCH_ON_KEY_PRESS"}
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        for name in PRESETS:
-            layout.operator("texel_stack.use_preset", text=title(name), icon="PRESET").preset = name
+        _draw_presets(self.layout, append=False)
+
+
+class AppendMenu(bpy.types.Menu):
+    """Put a preset below the steps that are there"""
+
+    bl_idname = "TEXEL_STACK_MT_append"
+    bl_label = "Add Preset's Steps"
+
+    def draw(self, context: Any) -> None:
+        _draw_presets(self.layout, append=True)
 
 
 class StackMenu(bpy.types.Menu):
@@ -40,6 +48,7 @@ class StackMenu(bpy.types.Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.menu_contents(PresetMenu.bl_idname)
+        layout.menu(AppendMenu.bl_idname, icon="ADD")
         layout.separator()
         layout.operator_context = "INVOKE_DEFAULT"
         layout.operator("texel_stack.load_recipe", text="Load Recipe...", icon="FILEBROWSER")
@@ -47,8 +56,11 @@ class StackMenu(bpy.types.Menu):
         layout.separator()
         layout.operator("texel_stack.copy_to_selected", icon="COPYDOWN")
         layout.operator_menu_enum("texel_stack.share_atlas", "source", icon="PACKAGE")
+        layout.separator()
         layout.operator("texel_stack.apply", icon="CHECKMARK")
+        layout.operator("texel_stack.apply_selected")
         layout.operator("texel_stack.remove_stack", icon="X")
+        layout.operator("texel_stack.remove_selected")
 
 
 class ToolMenu(bpy.types.Menu):
@@ -82,6 +94,12 @@ class AddMenu(bpy.types.Menu):
             layout.operator("texel_stack." + kind.operator, text=kind.label, icon=kind.icon)
 
 
+def _draw_presets(layout: Any, append: bool) -> None:
+    for name in PRESETS:
+        button = layout.operator("texel_stack.use_preset", text=title(name), icon="PRESET")
+        button.preset, button.append = name, append
+
+
 def _add_entry(menu: Any, context: Any) -> None:
     menu.layout.separator()
     menu.layout.menu(AddMenu.bl_idname, icon="UV")
@@ -102,7 +120,7 @@ def _export_entry(menu: Any, context: Any) -> None:
         menu.layout.operator("texel_stack.export_" + suffix, text=f"{label} (Texel Stack)")
 
 
-CLASSES = (PresetMenu, StackMenu, ToolMenu, AddMenu)
+CLASSES = (PresetMenu, AppendMenu, StackMenu, ToolMenu, AddMenu)
 _ENTRIES = (
     ("VIEW3D_MT_mesh_add", _add_entry),
     ("VIEW3D_MT_object", _tools_entry),

@@ -9,7 +9,7 @@ from ..arrays import Floats, Indices, Mask, Points, group_first, marked
 from ..graph import narrow_order
 from ..surface import Surface
 from .metric import Metric
-from .solver import EXACT, Solver
+from .solver import FINE, Solver
 
 
 class Laplacian:
@@ -29,7 +29,7 @@ class Laplacian:
         return weight + np.append(weight, 0)[self._surface.twin]
 
     def solver(
-        self, held: Mask, stiffness: Floats | float = 1.0, tolerance: float = EXACT
+        self, held: Mask, stiffness: Floats | float = 1.0, tolerance: float = FINE
     ) -> Solver:
         """A solver with the `held` wedges at zero. An island with none gets one, to stop drift."""
         island, count = self._surface.wedge_island, len(held)

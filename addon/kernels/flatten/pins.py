@@ -17,8 +17,8 @@ def held_by_pins(
 ) -> tuple[Points, Mask, float]:
     """Move islands of (3, triangles) world-size corners onto the `pinned` corners' targets.
 
-    Also gives the islands whose pins no valid layout could reach, which are only laid near them,
-    and the mean scale. An island with a single pin takes that scale.
+    Also gives the islands whose pins no valid layout could reach, which come back as they were,
+    and the mean scale of the others. An island with a single pin takes that scale.
     """
     wedge, wedges = surface.wedges
     island, count = surface.wedge_island, surface.islands[1]
@@ -35,18 +35,17 @@ def held_by_pins(
     factor = group_sum(island, offset * points.conj(), count) / (spread + TINY)
     area = np.bincount(surface.islands[0], metric.area, count)
     sized = (spread > 1e-12 * area) & (np.abs(factor) > 0)
-    scale = (
-        float(np.average(np.abs(factor[sized]), weights=area[sized]))
-        if sized.any()
-        else default_scale
-    )
-    factor[~sized] = scale
+    factor[~sized] = default_scale
 
     bent = _bent(surface, metric, points, held, offset / factor[island])
     failed = np.isinf(soundness(surface, metric, bent))
     failed[surface.islands[0][overlapping_pairs(surface, metric, bent)[0]]] = True
-    placed = np.where(failed[island], points, bent) * factor[island] + center[island]
-    return np.where(held & ~failed[island], goal, placed)[wedge], failed, scale
+    scale, measured = default_scale, sized & ~failed
+    if measured.any():
+        scale = float(np.average(np.abs(factor[measured]), weights=area[measured]))
+    factor[~sized] = scale
+    placed = np.where(held, goal, bent * factor[island] + center[island])[wedge]
+    return np.where(failed[surface.islands[0]], uv, placed), failed, scale
 
 
 def _bent(surface: Surface, metric: Metric, points: Points, held: Mask, goal: Points) -> Points:

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Array, Floats, Indices, group_max, order_by, starts
 from .multigrid import COARSEST, Multigrid, Solve, factored
 
-EXACT = 5e-4
+FINE = 5e-4  # a tolerance that leaves no visible strain
 _SHARED_WIDTHS = np.array([4, 8, 16, 32])  # narrower blocks share one LAPACK call for each width
 _WIDEST_BAND = 200  # a sparse solver wins above this
 
@@ -30,7 +30,7 @@ class Solver:
         diagonal: Floats,
         block: Indices,
         order: Indices,
-        tolerance: float = EXACT,
+        tolerance: float = FINE,
     ) -> None:
         self._count = len(block)
         rank = np.full(self._count, -1)

@@ -25,6 +25,7 @@ def overlapping(shapes: Shapes) -> tuple[Indices, int]:
     covered = np.flatnonzero(start[order[1:]] < np.maximum.accumulate(end[order])[:-1])
     # Copies too small for the grid are known by their bounds.
     bounds = mix_floats(np.stack([low.real, low.imag, high.real, high.imag]))
+    bounds[shape] = shape
     _, first, copy = np.unique(bounds, return_index=True, return_inverse=True)
     tail = np.r_[shape[order[covered]], np.arange(shapes.count)]
     return components(tail, np.r_[shape[order[covered + 1]], first[copy]], shapes.count)
