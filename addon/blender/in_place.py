@@ -72,7 +72,8 @@ def original_source(obj: Any, recipe: Recipe) -> Source:
         mesh.shape_keys.reference_key.points.foreach_get("co", basis.ravel())
         source = replace(source, position=basis)
     maps = tuple(name for name in source.uv_maps if name not in added)
-    return replace(source, uv_maps=maps, names=(*source.names, *obj.vertex_groups.keys()))
+    known = (name for name in source.names if name not in added)
+    return replace(source, uv_maps=maps, names=(*known, *obj.vertex_groups.keys()))
 
 
 def write(mesh: bpy.types.Mesh, results: Mapping[str, Attribute]) -> None:

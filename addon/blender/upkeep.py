@@ -13,6 +13,7 @@ from ..stack.recipe import Recipe
 from . import carrier, context, in_place
 from .assets import take_dropped
 from .carrier_nodes import ARMED, is_carrier
+from .hidden import tags_on
 from .properties import declare_parameters, has_stack, read_recipe, write_recipe
 from .refresh import teammates_of
 from .result import (
@@ -78,8 +79,8 @@ def tend(obj: Any, arm: bool) -> bool:
     if modifier is None:
         if has_stack(obj):  # The user removed the modifier, or converted the object.
             remove_stack(obj)
-        elif obj.type == "MESH" and obj.data.shape_keys and obj.data.users == 1:
-            in_place.restore(obj.data)  # Join brings another mesh's results.
+        elif obj.type == "MESH" and obj.data.shape_keys:
+            _drop_strays(obj.data)
         return False
     for copy in list(filter(is_carrier, obj.modifiers))[1:]:
         obj.modifiers.remove(copy)
@@ -98,6 +99,14 @@ def tend(obj: Any, arm: bool) -> bool:
     if arm and not state.in_place:
         switch_tap(result, ARMED)
     return True
+
+
+def _drop_strays(mesh: Any) -> None:
+    """Join brings another mesh's results, which belong to no stack here."""
+    if mesh.is_editable and tags_on(mesh):
+        users = (obj for obj in bpy.data.objects if obj.data == mesh)
+        if not any(state_of(obj).in_place for obj in users):
+            in_place.restore(mesh)
 
 
 def _own_result(modifier: Any) -> Any:
@@ -124,6 +133,8 @@ def _choose_mode(obj: bpy.types.Object, modifier: Any, result: Any, state: State
     wanted = (shown or state.in_place) and in_place.suits(obj, modifier)
     if not wanted and obj.type == "MESH" and (state.in_place or mesh.is_editmode):
         in_place.restore(mesh)
+    elif not wanted and obj.type == "MESH":
+        _drop_strays(mesh)
     if wanted == state.in_place and not (wanted and shown):
         return False
     modifier.show_viewport = modifier.show_render = not wanted

@@ -165,3 +165,17 @@ def test_an_override_is_fresh_after_opening(keyed, tmp_path):
     bpy.data.objects["Cylinder"].override_create(remap_local_usages=True).scale = (2, 2, 2)
     reopened(tmp_path)
     assert shown(*bpy.context.scene.objects).density() == approx(300, rel=1e-4)
+
+
+@pytest.mark.parametrize("with_stack", [False, True])
+def test_join_leaves_no_results_in_a_shared_mesh(with_stack):
+    other, obj = add("cube"), add("cone")
+    other.shape_key_add()
+    stacked(other)
+    if with_stack:
+        stacked(obj)
+    bpy.ops.object.duplicate(linked=True)
+    select(obj, other)
+    bpy.ops.object.join()
+    bpy.context.view_layer.update()
+    assert not obj.data.uv_layers
