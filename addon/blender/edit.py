@@ -44,7 +44,7 @@ def edit_meshes(
             if not obj.data.is_editable:
                 raise TexelStackError("Its mesh is linked from another file")
             recipe = Recipe((step_for(obj),))
-            mesh = _read(obj, obj, recipe)
+            mesh = _read(obj, obj, recipe, one_shot=selection is None)
             if selection is not None:
                 mesh = replace(mesh, selection=selected_faces(obj.data, selection))
             tasks[obj] = Task(widened(recipe.steps[0], mesh), recipe, Memory(), obj.name)
@@ -94,10 +94,13 @@ def run_on_copies(holders: dict[Any, Any], recipe: Recipe) -> None:
         _write(holder.data, outcomes[keys[obj]].mesh)
 
 
-def _read(obj: Any, holder: Any, recipe: Recipe, keyed: bool = False) -> Mesh:
+def _read(
+    obj: Any, holder: Any, recipe: Recipe, keyed: bool = False, one_shot: bool = False
+) -> Mesh:
     """The holder's mesh, where the object stands."""
     data, scene = holder.data, context.scene()
-    source, materials = in_place.original_source(holder, recipe), material_names(obj, data)
+    source = in_place.original_source(holder, recipe, one_shot)
+    materials = material_names(obj, data)
     if obj == holder and Read(SELECTED, ANY) in recipe.reads(source.active):
         source.attributes[SELECTED] = Attribute(
             "POINT", "BOOLEAN", flags(data, ".select_vert", len(data.vertices))

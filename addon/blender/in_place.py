@@ -52,14 +52,20 @@ def misfit(obj: Any, recipe: Recipe) -> str:
     )
 
 
-def original_source(obj: Any, recipe: Recipe) -> Source:
-    """An object's own mesh as it was before results were written into it."""
+def original_source(obj: Any, recipe: Recipe, one_shot: bool = False) -> Source:
+    """An object's own mesh as it was before results were written into it.
+
+    `one_shot` says that the recipe is one step, run once on all faces. Colors that it paints over
+    are then left blank, since Blender takes as long to hand them over as all the rest.
+    """
     mesh = obj.data
     originals = _originals(mesh)
     added = {name for name, original in originals.items() if original is None}
     active = active_names(mesh, obj, without=added)
     names = [read.name for read in recipe.reads(active)]
-    source = read_source(mesh, names, active)
+    blanks = _blank(mesh, recipe.steps[0].paints_over(active)) if one_shot else {}
+    source = read_source(mesh, [name for name in names if name not in blanks], active)
+    source.attributes.update(blanks)
     for name in originals.keys() & {SEAM, SHARP, *names}:
         source.attributes.pop(name, None)
         if original := originals[name]:
@@ -107,6 +113,15 @@ def forget(mesh: bpy.types.Mesh) -> None:
     for name in mesh.attributes.keys():
         if name.startswith((KEPT, SHOWN)):
             remove_attribute(mesh, name)
+
+
+def _blank(mesh: Any, name: str) -> dict[str, Attribute]:
+    """Not on points, where a loose vertex may keep its color."""
+    found = mesh.color_attributes.get(name)
+    if not (found and found.domain == "CORNER"):
+        return {}
+    zeros = np.broadcast_to(np.float32(0), (len(found.data), 4))
+    return {name: Attribute(found.domain, found.data_type, zeros)}
 
 
 def _originals(mesh: bpy.types.Mesh) -> dict[str, Attribute | None]:

@@ -60,6 +60,7 @@ class Program:
     parameters: dict[str, Parameter] = field(default_factory=dict)
     entries: dict[str, Entry] = field(default_factory=dict)  # those that it uses
     channels: set[str] = field(default_factory=set)  # of COLOR and UV, those that it reads
+    assigned: set[str] = field(default_factory=set)  # the letters of the channels that it assigns
     unused: list[str] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
 
@@ -94,7 +95,6 @@ class _Checker:
     def __init__(self, program: Program) -> None:
         self.program, self.at = program, program.source.at
         self.variables: dict[str, bool] = {}  # whether each has been read
-        self.assigns = False
 
     def checked(self) -> Program:
         program = self.program
@@ -102,7 +102,7 @@ class _Checker:
             with self.at(statement):
                 self.statement(statement)
         program.unused = [name for name, read in self.variables.items() if not read]
-        if program.statements and not self.assigns:
+        if program.statements and not program.assigned:
             outputs = [name for name, whole in CHANNELS.items() if whole == program.output]
             hint = hint_for(program.unused[-1], outputs) if program.unused else ""
             with self.at(program.statements[-1]):
@@ -174,7 +174,8 @@ class _Checker:
         elif CHANNELS[name] != self.program.output:
             step = "UV Script" if CHANNELS[name] == UV else "Color"
             raise TexelStackError(f"Only a {step} step can assign `{name}`")
-        self.assigns |= name in CHANNELS
+        else:
+            self.program.assigned |= set(name)
 
     def expression(self, node: ast.expr, depth: int) -> None:
         with self.at(node):

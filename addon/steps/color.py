@@ -6,7 +6,7 @@ import numpy as np
 
 from ..kernels.arrays import Floats
 from ..kernels.color import BYTE, stored_values
-from ..kernels.mesh import Attribute, Mesh
+from ..kernels.mesh import ANY, Active, Attribute, Mesh, Read
 from ..script.program import COLOR
 from ..script.values import CONSTANT, CORNER, POINT, Field, spread
 from .scripted import ScriptStep, preset_setting
@@ -34,6 +34,13 @@ class Color(ScriptStep):
     def promised(self, before: Promise) -> Promise:
         """It leaves UVs alone."""
         return before
+
+    def paints_over(self, active: Active) -> str:
+        """With all four channels, on all faces."""
+        name, program = self.attribute or active.color, self.program
+        if not program or self.material or COLOR in program.channels or len(program.assigned) < 4:
+            return ""
+        return "" if Read(name, ANY) in self.needs else name
 
     def run(self, mesh: Mesh, job: Job) -> Mesh:
         """Store the assigned channels, and keep every bit of the others."""

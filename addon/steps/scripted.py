@@ -94,11 +94,11 @@ class ScriptStep(UvStep):
         reads = [uv] * (UV in channels) + [Read(self.attribute or active.color, ANY)] * (
             COLOR in channels
         )
-        return reads + [need if need.name else uv for need in self._needs if isinstance(need, Read)]
+        return reads + [need if need.name else uv for need in self.needs if isinstance(need, Read)]
 
     def wants(self) -> Iterable[Want]:
         """What the script looks at beyond the mesh."""
-        return [need for need in self._needs if isinstance(need, Want)]
+        return [need for need in self.needs if isinstance(need, Want)]
 
     def draft(self) -> Step:
         """Few rays."""
@@ -155,7 +155,8 @@ class ScriptStep(UvStep):
         return with_defaults(compiled(self.source, self.output).parameters, dict(self.parameters))
 
     @cached_property
-    def _needs(self) -> list[Want | Read]:
+    def needs(self) -> list[Want | Read]:
+        """What the script names."""
         with suppress(TexelStackError):
             return compiled(self.source, self.output).needs(self._values())
         return []

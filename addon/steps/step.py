@@ -72,6 +72,10 @@ class Step(ABC):
         """The attribute, if any, that this step overwrites whole whatever it held."""
         return ""
 
+    def paints_over(self, active: Active) -> str:
+        """The color attribute, if any, of which this step keeps and reads no value."""
+        return ""
+
     @property
     def team(self) -> str:
         """Steps of one type and team, on different objects, run as one. Empty for none."""

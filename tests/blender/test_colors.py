@@ -361,3 +361,22 @@ def test_one_presets_default_is_not_anothers():
     for preset in ("invert", "fog"):
         obj.texel_stack.steps[0].settings.preset = preset
     assert api.get_recipe(obj)["steps"][0]["parameters"]["color"] == [0.7, 0.75, 0.8]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("rgba = 1", [255] * 4),
+        ("rgb = 1", [255, 255, 255, 51]),
+        ("rgba = 1 - rgba", [204] * 4),
+        ("rgba += 0.2", [102] * 4),
+        ("rgba.x = 1", [255, 51, 51, 51]),
+        ("rgba = luminance()", [51] * 4),
+        ("rgba = attribute('Color') * 2", [102] * 4),
+    ],
+)
+def test_the_operator_reads_the_old_colors_whenever_they_matter(script, expected):
+    obj = add("cube")
+    add_colors(obj, "Color", "BYTE_COLOR", "CORNER", 0.2)
+    bpy.ops.texel_stack.color(script=script)
+    assert (shown_bytes(obj) == expected).all()
