@@ -1,6 +1,8 @@
 """Time Texel Stack beside Blender's own tools, on generated meshes: bench.py [CASE...]"""
 
+import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -40,6 +42,11 @@ def timed(action: Callable[[], object]) -> float:
     action()
     context.view_layer.update()
     return time.perf_counter() - start
+
+
+def quickest(runs: int, *actions: Callable[[], object]) -> list[float]:
+    """Each action's best time. They take turns, so that a busy machine slows all alike."""
+    return np.min([[timed(each) for each in actions] for _ in range(runs)], axis=0).tolist()
 
 
 def terrain(triangles: int, cell: int = 0) -> Any:
@@ -149,10 +156,8 @@ def colors() -> None:
             ops.object.convert()
         obj.data.color_attributes.new("Color", "BYTE_COLOR", "CORNER")
         for preset, name, peer in peers:
-            ours = statistics.median(
-                timed(partial(ops.texel_stack.color, preset=preset)) for _ in range(9)
-            )
-            theirs = timed(partial(peer, obj.data))
+            own = partial(ops.texel_stack.color, preset=preset)
+            ours, theirs = quickest(5, own, partial(peer, obj.data))
             print(
                 f"{preset}, 100k as {faces}: {1000 * ours:.0f} ms, {name} {1000 * theirs:.0f} ms, "
                 f"{theirs / ours:.0f}x"
@@ -215,10 +220,7 @@ def export() -> None:
         with tempfile.TemporaryDirectory() as folder:
             path = f"{folder}/out.{suffix}"
             own = partial(api.export, list(context.scene.objects), path, check=False)
-            ours, theirs = (
-                statistics.median(timed(each) for _ in range(5))
-                for each in (own, partial(peer, filepath=path))
-            )
+            ours, theirs = quickest(7, own, partial(peer, filepath=path))
         print(
             f"export, {build.__name__} as {suffix}: {ours:.3f} s, stock {theirs:.3f} s, "
             f"{ours / theirs:.2f}x its time"
@@ -245,11 +247,23 @@ def tools() -> None:
             ops.mesh.select_all(action="SELECT")
             ops.uv.select_all(action="SELECT")
             actions["Average Islands Scale"] = ops.uv.average_islands_scale
-        for name, action in actions.items():
-            print(
-                f"{name}, {mode.lower()} mode: "
-                f"{1000 * statistics.median(timed(action) for _ in range(9)):.1f} ms"
-            )
+        for name, seconds in zip(actions, quickest(25, *actions.values()), strict=True):
+            print(f"{name}, {mode.lower()} mode: {1000 * seconds:.1f} ms")
+
+
+def enabling() -> None:
+    """Importing and registering in a new Blender, which has loaded numpy but nothing of ours."""
+    program = (
+        "import time, bpy, numpy; start = time.perf_counter(); import texel_stack as own; "
+        "own.register(); print('took', time.perf_counter() - start); own.unregister()"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        cached = os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+        said = [
+            subprocess.check_output([sys.executable, "-c", program], env=cached) for _ in range(8)
+        ]
+    seconds = min(float(each.partition(b"took")[2].split()[0]) for each in said)
+    print(f"enabling: {1000 * seconds:.0f} ms")
 
 
 def voxels() -> None:
@@ -283,7 +297,7 @@ def voxels() -> None:
         ops.wm.read_homefile(use_empty=True)
         return timed(partial(ops.texel_stack.add_voxel_terrain, size=(256, 256, 64)))
 
-    ours, theirs = statistics.median(whole() for _ in range(3)), timed(loop)
+    ours, theirs = min(whole() for _ in range(3)), timed(loop)
     kernel = timed(partial(VoxelTerrain(size=(256, 256, 64)).make, None))
     print(
         f"voxels: {ours:.2f} s with the stack, {kernel:.3f} s for the faces; a loop's faces "
@@ -292,7 +306,8 @@ def voxels() -> None:
 
 
 CASES = {
-    case.__name__: case for case in (unwrap, live, crowd, colors, occlusion, export, tools, voxels)
+    case.__name__: case
+    for case in (unwrap, live, crowd, colors, occlusion, export, tools, enabling, voxels)
 }
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ Points = NDArray[Any]  # points of the plane as complex numbers, u + iv
 Hashes = NDArray[Any]  # uint64
 
 TINY = 1e-300  # added to a divisor that may be zero
-_BLOCK = 4096
+_BLOCK = 8192
 
 
 def keep_freed_memory() -> None:

@@ -208,7 +208,7 @@ class Audit:
             e, f, g = dot3(first, first), dot3(first, second), dot3(second, second)
             resolved = area * (density or 1e9) > rounding * np.sqrt(np.maximum(e, g))
             sound = resolved & (np.abs(signed) > _COLLAPSED * density**2 * area)
-            a, b, c = layout.points[corner]
+            a, b, c = layout.points.take(corner)
             scale = 1 / np.where(sound, 2 * signed, np.inf)
             (bx, by), (cx, cy) = (
                 ((each.real - a.real) * scale, (each.imag - a.imag) * scale) for each in (b, c)

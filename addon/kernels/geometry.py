@@ -52,7 +52,7 @@ class Geometry:
 
 def triangle_sides(point: Floats, vertex: Indices) -> tuple[Floats, Floats]:
     """(3, n) vectors from the first of (3, n) vertices to the second, and to the third."""
-    a, b, c = (point.take(each, axis=1) for each in vertex)
+    a, b, c = (point.take(each, axis=1, mode="clip") for each in vertex)  # quicker unchecked
     b -= a
     c -= a
     return b, c

@@ -117,7 +117,7 @@ class Layout:
         chosen[vertex[inside]] = wedge[inside]
         wedge[inside] = chosen[vertex[inside]]
         points, scale = self.points, _SAME_UV / np.array(self.size, float)
-        others = np.flatnonzero(blockwise(lambda own, at: own != points[at], points, wedge))
+        others = np.flatnonzero(blockwise(lambda own, at: own != points.take(at), points, wedge))
         spot, theirs = (
             np.rint([each.real * scale[0], each.imag * scale[1]])
             for each in (points[others], points[wedge[others]])
@@ -134,7 +134,7 @@ class Layout:
         """(triangles,) in square pixels; negative where mirrored."""
 
         def areas(corner: Indices) -> Floats:
-            a, b, c = self.points[corner]
+            a, b, c = self.points.take(corner)
             return cross(b - a, c - a) / 2
 
         return blockwise(areas, self.geometry.topology.side_corner)

@@ -80,7 +80,7 @@ class Topology:
     def side_vertex(self) -> Indices:
         """The vertex at which each side starts."""
         return blockwise(
-            lambda corner: self.corner_vertex[corner].astype(np.intp), self.side_corner
+            lambda corner: self.corner_vertex.take(corner).astype(np.intp), self.side_corner
         )
 
     @cached_property
