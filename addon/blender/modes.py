@@ -8,7 +8,7 @@ import bpy
 
 from ..errors import TexelStackError
 from . import carrier, chains, context, texts
-from .properties import read_recipe
+from .properties import may_look_around, read_recipe
 from .refresh import teammates
 from .upkeep import state_of, tend
 
@@ -61,7 +61,8 @@ def evaluated(objects: Sequence[bpy.types.Object]) -> Iterator[bpy.types.Depsgra
                 undo.callback(root.objects.unlink, obj)
         for obj in stacked:
             # An image can change unannounced, and so can a Text block.
-            painted = any(want.kind == "image" for want in read_recipe(obj).wants)
+            wants = read_recipe(obj).wants if may_look_around(obj) else ()
+            painted = any(want.kind == "image" for want in wants)
             if tend(obj, arm=False) and (painted or state_of(obj).draft):
                 obj.update_tag(refresh={"DATA"})
         texts.follow()

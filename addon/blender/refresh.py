@@ -73,13 +73,14 @@ def rehearse(objects: Iterable[Any], depsgraph: Any) -> Work[None]:
 def teammates(objects: Iterable[Any], scene: bpy.types.Scene) -> list[Any]:
     """The objects, and those of the scene that share an atlas with them."""
     chosen = list(objects)
-    teams = {team for obj in chosen if (each := Stacked.of(obj)) for team in each.recipe.teams}
+    teams = {team for each in _in_teams(chosen) for team in each.recipe.teams}
     return list(dict.fromkeys([*chosen, *teammates_of(teams, scene)]))
 
 
 def teammates_of(teams: set[str], scene: bpy.types.Scene) -> list[Any]:
     """The objects of the scene that are in any of the teams."""
-    return [each.obj for each in _in_teams(scene) if each.recipe.teams & teams] if teams else []
+    members = _in_teams(scene.objects) if teams else ()
+    return [each.obj for each in members if each.recipe.teams & teams]
 
 
 def forget() -> None:
@@ -117,7 +118,8 @@ def _stale_groups(
     ):
         return groups
     fresh = {each.obj: each for each in stacks}
-    members = {each.obj: fresh.get(each.obj, each) for each in _in_teams(depsgraph.scene.original)}
+    everyone = _in_teams(depsgraph.scene.original.objects)
+    members = {each.obj: fresh.get(each.obj, each) for each in everyone}
     members |= {obj: each for obj, each in fresh.items() if each.recipe.teams}
     for group in _connected(each for each in members.values() if each.state.source):
         key = digest(*(each.own_key for each in group))
@@ -129,8 +131,8 @@ def _stale_groups(
     return groups
 
 
-def _in_teams(scene: bpy.types.Scene) -> Iterable[Stacked]:
-    stacks = (Stacked.of(obj) for obj in scene.objects if has_stack(obj) and _names_a_team(obj))
+def _in_teams(objects: Iterable[Any]) -> Iterable[Stacked]:
+    stacks = (Stacked.of(obj) for obj in objects if has_stack(obj) and _names_a_team(obj))
     return (each for each in stacks if each and each.recipe.teams)
 
 

@@ -378,6 +378,28 @@ def test_a_file_for_each_object_or_collection(scene, path):
     assert [box(each)[0] for each in imported(files[1])] == approx([-1, 8], abs=1e-4)
 
 
+def test_one_file_leaves_nothing_for_the_next(scene, path):
+    scene.unit_settings.scale_length = 0.5
+    objects = [stacked(add("cube", location=(x, 0, 0))) for x in (3, 6, 9)]
+    before = snapshot()
+    files = api.export(objects, path, split="object")
+    assert snapshot() == before
+    assert [[box(each)[0] for each in imported(file)] for file in files] == [
+        [approx(x, abs=1e-4)] for x in (1, 2.5, 4)
+    ]
+
+
+def test_a_disabled_exporter_is_named(tmp_path):
+    obj = stacked(add("cube"))
+    bpy.ops.preferences.addon_disable(module="io_scene_fbx")
+    try:
+        with pytest.raises(api.TexelStackError, match="FBX add-on is disabled"):
+            api.export([obj], tmp_path / "out.fbx")
+    finally:
+        bpy.ops.preferences.addon_enable(module="io_scene_fbx")
+    assert api.export([obj], tmp_path / "out.fbx")
+
+
 @pytest.mark.parametrize(
     "fault", [KeyboardInterrupt, ZeroDivisionError, "full disk", "torn", "other colors"]
 )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -36,8 +36,8 @@ def staged(
     objects: list[Any], recipe: Recipe | None, checks: Thresholds | None
 ) -> Iterator["Stage"]:
     """Stand-ins for objects. `recipe` runs on those without a stack."""
-    with object_mode(), unkeyed_kept(), Scratch() as scratch:
-        stage = Stage(scratch)
+    with object_mode(), unkeyed_kept(), _spare_scene() as scene, Scratch() as scratch:
+        stage = Stage(scene, scratch)
         with _at_rest(objects):
             instances = instances_of(objects)
             others = list(
@@ -69,8 +69,9 @@ def _at_rest(objects: list[Any]) -> Iterator[None]:
 class Stage:
     """The stand-ins of one export."""
 
-    def __init__(self, scratch: Scratch) -> None:
+    def __init__(self, scene: Any, scratch: Scratch) -> None:
         self.reviews: list[Review] = []
+        self._scene, self._users_scene = scene, context.scene()
         self._scratch = scratch
         self._stand_ins: dict[Any, Any] = {}
         self._shown: dict[Any, list[Any]] = defaultdict(list)  # the instances of each object
@@ -85,15 +86,14 @@ class Stage:
             [obj for obj in objects if obj.type in GEOMETRY_TYPES], self._scratch
         )
         holders = {obj: self._scratch.object(mesh) for obj, mesh in meshes.items()}
-        recipes = {obj: read_recipe(obj) for obj in holders}
+        given = {obj: recipe for obj in holders if recipe and not carrier.find(obj)}
         if recipe:
-            bare = {obj: holder for obj, holder in holders.items() if not carrier.find(obj)}
-            run_on_copies(bare, recipe)
-            recipes |= dict.fromkeys(bare, recipe)
+            run_on_copies({obj: holders[obj] for obj in given}, recipe)
         for obj, holder in holders.items():
             first_color(holder.data, obj)
             if checks and holder.data.polygons:
-                self.reviews.append(review(obj, holder.data, recipes[obj], checks))
+                steps = given.get(obj) or read_recipe(obj)
+                self.reviews.append(review(obj, holder.data, steps, checks))
                 self.reviews[-1].findings.extend(
                     shear_findings(obj, obj.parent in holders or obj.parent in objects)
                 )
@@ -143,9 +143,9 @@ class Stage:
     @contextmanager
     def showing(self, objects: list[Any], name: str, at_origin: bool) -> Iterator[Any]:
         """A scene that holds just these objects' stand-ins, as the context's."""
-        own, chosen = context.scene(), set(objects)
-        with Scratch() as scratch:
-            scene: Any = scratch.own(bpy.data.scenes.new(name.encode(errors="replace").decode()))
+        scene, own, chosen = self._scene, self._users_scene, set(objects)
+        with ExitStack() as undo:
+            scene.name = name.encode(errors="replace").decode()
             for group, names in _TIMING.items():
                 for each in names:
                     setattr(getattr(scene, group), each, getattr(getattr(own, group), each))
@@ -164,7 +164,12 @@ class Stage:
                 shift(self._members(objects), -self._world[first].translation)
             for each in self._members(objects):
                 scene.collection.objects.link(each)
-            with _as_context(scene):
+                undo.callback(scene.collection.objects.unlink, each)
+            # In one call, the window would bring its own scene back.
+            with (
+                bpy.context.temp_override(window=_window()),
+                bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]),
+            ):
                 yield scene
 
     def _members(self, objects: list[Any]) -> list[Any]:
@@ -187,17 +192,20 @@ def _share_equal_meshes(holders: dict[Any, Any]) -> None:
 
 
 @contextmanager
-def _as_context(scene: Any) -> Iterator[None]:
-    """The glTF exporter switches the window's scene, so that is put back too."""
-    window = bpy.context.window or bpy.context.window_manager.windows[0]  # type: ignore[union-attr]
+def _spare_scene() -> Iterator[Any]:
+    """The glTF exporter switches the window to the scene that it writes.
+
+    Switching back evaluates all of the user's scene, so it is done once, when all else is undone.
+    """
+    window = _window()
     before = window.scene, window.view_layer
-    try:
-        # In one call, the window would bring its own scene back.
-        with (
-            bpy.context.temp_override(window=window),
-            bpy.context.temp_override(scene=scene, view_layer=scene.view_layers[0]),
-        ):
-            yield
-    finally:
-        if window.scene != before[0]:
-            window.scene, window.view_layer = before
+    with Scratch() as scratch:
+        try:
+            yield scratch.own(bpy.data.scenes.new("Export"))
+        finally:
+            if window.scene != before[0]:
+                window.scene, window.view_layer = before
+
+
+def _window() -> Any:
+    return bpy.context.window or bpy.context.window_manager.windows[0]  # type: ignore[union-attr]

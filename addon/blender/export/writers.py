@@ -110,7 +110,7 @@ def _images(objects: list[Any]) -> list[Any]:
 
 
 def _run(name: str, **options: Any) -> None:
-    if name not in dir(bpy.ops.export_scene):
+    if not hasattr(bpy.types, f"EXPORT_SCENE_OT_{name}"):
         raise TexelStackError(
             f"Blender's {name.upper()} add-on is disabled. Enable it in the preferences"
         )
