@@ -51,11 +51,13 @@ def convert(job: Job) -> Result:
             raise TexelStackError("None of its objects has a face")
         if job.target:
             _save(target)
+    # One serves all, since removing an image takes a look at every data-block.
+    canvas = bpy.data.images.new("Layout", _PICTURE, _PICTURE) if job.pictures else None
     return Result(
         job.source,
         job.target,
         DONE,
-        objects=[_described(each, job.pictures) for each in reviews],
+        objects=[_described(each, canvas) for each in reviews],
         dependencies=needed,
     )
 
@@ -108,7 +110,7 @@ def _save(target: Path) -> None:
             raise TexelStackError(f"Could not write {target}: {cause_of(fault)}") from fault
 
 
-def _described(review: Review, pictures: bool) -> dict[str, Any]:
+def _described(review: Review, canvas: Any) -> dict[str, Any]:
     maps = [
         {
             "name": each.name,
@@ -117,7 +119,7 @@ def _described(review: Review, pictures: bool) -> dict[str, Any]:
             "coverage": round(each.audit.coverage, 4),
             "stretch": round(each.audit.stretch, 4),
             "islands": each.audit.layout.islands.count,
-            **({"picture": _png(each)} if pictures else {}),
+            **({"picture": _png(each, canvas)} if canvas else {}),
         }
         for each in review.maps
     ]
@@ -133,17 +135,14 @@ def _described(review: Review, pictures: bool) -> dict[str, Any]:
     }
 
 
-def _png(judged: Judged) -> str:
+def _png(judged: Judged, canvas: Any) -> str:
     """A picture of the layout, in base 64."""
     layout = judged.audit.layout
     faulty = sum((each.faces for each in judged.findings if each.faces is not None), ~layout.faces)
-    image: Any = bpy.data.images.new("Layout", _PICTURE, _PICTURE)
-    image.pixels.foreach_set(
+    canvas.pixels.foreach_set(
         np.pad(picture(layout, faulty, _PICTURE), [(0, 0), (0, 0), (0, 1)], constant_values=1)
         .astype("f")
         .ravel()
     )
-    image.pack()
-    data = image.packed_file.data
-    bpy.data.images.remove(image)
-    return base64.b64encode(data).decode()
+    canvas.pack()
+    return base64.b64encode(canvas.packed_file.data).decode()

@@ -190,6 +190,15 @@ def test_check_changes_nothing_and_fails_on_a_finding(tmp_path, models, capsys):
     assert sorted(tmp_path.rglob("*")) == before
 
 
+def test_each_object_of_a_file_has_its_own_picture(tmp_path):
+    for kind in ("cone", "cube", "cone"):
+        add(kind)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "in.blend"))
+    assert run(tmp_path / "in.blend", "--recipe", "tiling", "--out", tmp_path / "out") == 0
+    pictures = re.findall(r'src="([^"]*)"', (tmp_path / "out" / "report.html").read_text())
+    assert sorted(map(pictures.count, pictures)) == [1, 2, 2]
+
+
 def test_the_page_has_failures_first_and_names_as_text(tmp_path, models):
     add("cone", uvs=True).name = "<script>$x</script>"
     bpy.ops.wm.save_as_mainfile(filepath=str(models / "d & e.blend"))
