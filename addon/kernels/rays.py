@@ -34,6 +34,7 @@ def parallel_hits(start: Floats, reach: float, point: Floats, triangles: Indices
 
     `triangles` is (3, triangles) indices into the (3, vertices) `point`.
     """
+    triangles = np.ascontiguousarray(triangles)  # Else `take` copies all of it for each batch.
     owner, first, counts, order = _candidates(start, reach, point, triangles)
     x, y, z = start.take(order, axis=1)
     depth = point[2][triangles]

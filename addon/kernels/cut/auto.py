@@ -56,14 +56,18 @@ def _models(parts: Parts, surface: Surface) -> Indices:
         return np.add.reduceat(values.sum(axis=0), first)
 
     length, weight = surface.length, chance(parts.weights) - 0.5
-    bend = surface.bend_at(np.arange(length.size)).reshape(3, -1)
-    if surface.avoid is not None:
-        bend += surface.avoid
     norm = np.sqrt(total(length**2)) + TINY
-    kind = np.unique(parts.shape, return_inverse=True)[1]
-    for values, tolerance in ((length, _ALIKE), (length * np.abs(bend), 10 * _ALIKE)):
+
+    def told_apart(kind: Indices, values: Floats, tolerance: float) -> Indices:
         signature = total(values * weight) / norm
         order = np.lexsort((signature, kind))
         differs = (np.diff(kind[order]) != 0) | (np.diff(signature[order]) > tolerance)
-        kind = np.append(0, np.cumsum(differs))[inverse(order)]
+        return np.append(0, np.cumsum(differs))[inverse(order)]
+
+    kind = told_apart(np.unique(parts.shape, return_inverse=True)[1], length, _ALIKE)
+    if kind.max() < count - 1:
+        bend = surface.bend_at(np.arange(length.size)).reshape(3, -1)
+        if surface.avoid is not None:
+            bend += surface.avoid
+        kind = told_apart(kind, length * np.abs(bend), 10 * _ALIKE)
     return group_first(kind, count)[kind]
