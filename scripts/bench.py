@@ -17,6 +17,7 @@ from mathutils import noise
 
 import texel_stack
 from texel_stack import api
+from texel_stack.blender.operators.generate import new_mesh
 from texel_stack.generators.terrain import VoxelTerrain
 
 UNWRAP = [{"type": "seams", "auto": False}, {"type": "unwrap"}]
@@ -295,13 +296,15 @@ def voxels() -> None:
 
     def whole() -> float:
         ops.wm.read_homefile(use_empty=True)
-        return timed(partial(ops.texel_stack.add_voxel_terrain, size=(256, 256, 64)))
+        return timed(partial(ops.texel_stack.add_voxel_terrain, size=size))
 
-    ours, theirs = min(whole() for _ in range(3)), timed(loop)
-    kernel = timed(partial(VoxelTerrain(size=(256, 256, 64)).make, None))
+    size = (256, 256, 64)
+    stacked, theirs = min(whole() for _ in range(3)), timed(loop)
+    (bare,) = quickest(3, lambda: new_mesh("Bare", *VoxelTerrain(size=size).make(None)))
+    own, other = (len(bpy.data.meshes[name].polygons) for name in ("Bare", "Loop"))
     print(
-        f"voxels: {ours:.2f} s with the stack, {kernel:.3f} s for the faces; a loop's faces "
-        f"{theirs:.1f} s"
+        f"voxels: {stacked:.2f} s with the stack, {bare:.2f} s for its {own:,} faces; "
+        f"a loop's {other:,} faces {theirs:.1f} s, {theirs / bare:.0f}x"
     )
 
 

@@ -16,24 +16,20 @@ ops: Any = bpy.ops
 context: Any = bpy.context
 
 
-def stock(folder: Path, out: Path, together: bool) -> None:
-    """Import, Smart UV Project, Pack Islands and export. Each mesh gets an atlas, or each file."""
+def stock(folder: Path, out: Path) -> None:
+    """Import, Smart UV Project, Pack Islands and export. It packs once for each file."""
     for source, target in plan([folder], out, "fbx"):
         load(source)
-        visible = (
-            obj for obj in context.view_layer.objects if obj.type == "MESH" and obj.visible_get()
-        )
-        meshes = list({obj.data: obj for obj in visible if obj.data.polygons}.values())
-        for group in [meshes] * bool(meshes) if together else [[obj] for obj in meshes]:
-            for obj in context.view_layer.objects:
-                obj.select_set(obj in group)
-            context.view_layer.objects.active = group[0]
-            ops.object.mode_set(mode="EDIT")
-            ops.mesh.select_all(action="SELECT")
-            ops.uv.smart_project()
-            ops.uv.select_all(action="SELECT")
-            ops.uv.pack_islands(margin_method="FRACTION", margin=2 / 2048)
-            ops.object.mode_set(mode="OBJECT")
+        objects = context.view_layer.objects
+        for obj in objects:
+            obj.select_set(obj.type == "MESH" and obj.visible_get() and bool(obj.data.polygons))
+        objects.active = context.selected_objects[0]
+        ops.object.mode_set(mode="EDIT")
+        ops.mesh.select_all(action="SELECT")
+        ops.uv.smart_project()
+        ops.uv.select_all(action="SELECT")
+        ops.uv.pack_islands(margin_method="FRACTION", margin=2 / 2048)
+        ops.object.mode_set(mode="OBJECT")
         ops.export_scene.fbx(filepath=str(target))
 
 
@@ -52,8 +48,7 @@ if __name__ == "__main__":
             "--jobs 1": (ours, Path(name, "one"), 1),
             "--jobs 2": (ours, Path(name, "two"), 2),
             "unchanged rerun": (ours, Path(name, "two"), 2),
-            "stock, an atlas for each file": (stock, Path(name), True),
-            "stock, an atlas for each mesh": (stock, Path(name), False),
+            "stock": (stock, Path(name)),
         }
         for label, (run, *arguments) in cases.items():
             start = time.perf_counter()

@@ -60,7 +60,7 @@ class _Generate(Operator, AddObjectHelper):
         meshes, recipe = generator.make(source), Recipe.from_data(generator.recipe())
         material, objects = preview_material(generator), []
         for made in meshes:
-            mesh = _mesh(generator.label, made._replace(position=made.position / meters))
+            mesh = new_mesh(generator.label, made._replace(position=made.position / meters))
             mesh.materials.append(material)
             objects.append(obj := object_data_add(context, mesh, operator=self))
             if curve:
@@ -101,7 +101,8 @@ def _path(curve: Any) -> Floats:
     return np.r_[points, points[: int(closed)]] @ np.array(curve.matrix_world.to_3x3()).T
 
 
-def _mesh(name: str, made: Made) -> Any:
+def new_mesh(name: str, made: Made) -> Any:
+    """What a generator made, as a data-block."""
     mesh: Any = bpy.data.meshes.new(name)
     count, sides = made.faces.shape
     mesh.vertices.add(len(made.position))
