@@ -5,7 +5,7 @@ GODOT ?= godot
 VENV := .venv-$(shell $(PYTHON) -c 'import sys; print(*sys.version_info[:2], sep=".")')
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint build bench docs pictures examples fuzz test-blender test-window test-engine
+.PHONY: demo test lint build bench chart docs pictures examples fuzz test-blender test-window test-engine
 
 demo: $(VENV)/.test
 	$(BIN)/python scripts/demo.py build/demo
@@ -26,6 +26,9 @@ bench: $(VENV)/.test
 	$(BIN)/python scripts/bench.py
 	$(BIN)/python scripts/bench_all.py
 	$(BIN)/python scripts/bench_growth.py
+
+chart: $(VENV)/.chart
+	$(BIN)/python scripts/chart.py docs/performance.md docs/images/speed.png
 
 docs: $(VENV)/.test
 	$(BIN)/python scripts/reference.py docs

@@ -11,6 +11,7 @@ from typing import Any
 
 import bench
 import bench_all
+import numpy as np
 from bench import context, ops, timed
 
 import texel_stack
@@ -52,15 +53,19 @@ def through_atlas(path: str) -> None:
 
 
 def meshes(folder: Path) -> None:
-    """100,000 and 1,000,000 triangles."""
+    """100,000 and 1,000,000 triangles, in turn: the least of three runs."""
+
+    def measured(path: Path) -> list[float]:
+        said = subprocess.check_output([sys.executable, __file__, path])
+        return [float(each) for each in re.findall(rb"took (\S+) (\S+)", said)[0]]
+
+    paths = {triangles: folder / f"{triangles}.blend" for triangles in (100_000, 1_000_000)}
     for name, build in MESHES.items():
-        found = []
-        for triangles in (100_000, 1_000_000):
+        for triangles, path in paths.items():
             build(triangles)
-            ops.wm.save_as_mainfile(filepath=str(folder / "mesh.blend"))
-            said = subprocess.check_output([sys.executable, __file__, folder / "mesh.blend"])
-            found.append(map(float, re.findall(rb"took (\S+) (\S+)", said)[0]))
-        (seconds, memory), (longer, more) = found
+            ops.wm.save_as_mainfile(filepath=str(path))
+        runs = [list(map(measured, paths.values())) for _ in range(3)]
+        (seconds, memory), (longer, more) = np.min(runs, axis=0)
         print(
             f"atlas, {name}: {seconds:.2f} s and {memory:.0f} MB, then {longer:.1f} s and "
             f"{more:.0f} MB; {longer / seconds:.1f}x and {more / memory:.1f}x",

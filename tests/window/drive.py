@@ -101,6 +101,9 @@ def panel():
     for _ in range(2):
         yield from key("Z", ctrl=True)
     assert np.array_equal(scenes.shown(bpy.context.object).uv, atlas.uv), "undo"
+    yield from click(234, 110)
+    yield from screenshot("stack_menu")
+    yield from key("ESC")
     yield from click(100, 110)
     yield from screenshot("add_step")
     window().event_simulate("U", "PRESS", unicode="u", x=region("UI").x + 100, y=640)
