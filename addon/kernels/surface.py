@@ -13,6 +13,7 @@ from .arrays import (
     Floats,
     Indices,
     Mask,
+    blockwise,
     chance,
     cross3,
     dot3,
@@ -234,11 +235,15 @@ class Surface:
 
     def bend_at(self, sides: Indices) -> Floats:
         """The angle between the faces at the given sides; negative where concave."""
-        own, other = (self.face_normal.take(end, axis=1) for end in self.across(sides))
-        axis = cross3(own, other)
-        # Beside a face without a normal both arguments are zero, and so is the angle.
-        angle = np.arctan2(np.sqrt(dot3(axis, axis)), dot3(own, other) + 0.0)
-        return np.copysign(angle, dot3(axis, self.side_vector.reshape(3, -1).take(sides, axis=1)))
+
+        def bend(some: Indices) -> Floats:
+            own, other = (self.face_normal.take(end, axis=1) for end in self.across(some))
+            axis, along = cross3(own, other), self.side_vector.reshape(3, -1).take(some, axis=1)
+            # Beside a face without a normal both arguments are zero, and so is the angle.
+            angle = np.arctan2(np.sqrt(dot3(axis, axis)), dot3(own, other) + 0.0)
+            return np.copysign(angle, dot3(axis, along))
+
+        return blockwise(bend, sides)
 
     def jitter_at(self, sides: Indices) -> Floats:
         """A repeatable number from 0 to 1 for each side, the same on both sides of an edge."""

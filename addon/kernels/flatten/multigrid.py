@@ -35,7 +35,7 @@ class Multigrid:
     def __init__(self, matrix: Any, tolerance: float) -> None:
         """`tolerance` is relative, in the energy norm: about the mean error in strain."""
         self._matrix, self._cycle, self._tolerance = matrix, _cycle(matrix), tolerance
-        self._last: Floats | None = None
+        self._last: dict[int, Floats] = {}
         self._stalled = False
 
     @cached_property
@@ -43,22 +43,22 @@ class Multigrid:
         return factored(self._matrix)
 
     def __call__(self, right: Floats) -> Floats:
-        """The solution."""
-        if not self._stalled:
-            right = np.ascontiguousarray(right)
-            self._last = self._iterate(right)
-            if self._last is not None:
-                return self._last
-        # Long slivers can stall the iteration, and nothing stalls a factorization.
-        self._stalled = True
-        return self._direct(right)
+        """The solution. SciPy multiplies by two columns more slowly than by each in turn."""
+        for number, column in enumerate(right.T):
+            found = None if self._stalled else self._iterate(column, self._last.get(number))
+            if found is None:
+                # Long slivers can stall the iteration, and nothing stalls a factorization.
+                self._stalled = True
+                return self._direct(right)
+            self._last[number] = found
+        return np.array([self._last[number] for number in range(right.shape[1])]).T
 
-    def _iterate(self, right: Floats) -> Floats | None:
+    def _iterate(self, right: Floats, last: Floats | None) -> Floats | None:
         solution, residual = np.zeros_like(right), right.copy()
-        if self._last is not None and self._last.shape == right.shape:
-            image = self._matrix @ self._last
-            share = _dot(self._last, right) / (_dot(self._last, image) + TINY)
-            solution, residual = share * self._last, right - share * image
+        if last is not None:
+            image = self._matrix @ last
+            share = _dot(last, right) / (_dot(last, image) + TINY)
+            solution, residual = share * last, right - share * image
         direction, before = np.zeros_like(right), 1.0
         for _ in range(_MOST_STEPS):
             correction = self._cycle(residual)
@@ -76,7 +76,7 @@ class Multigrid:
 
 def _dot(a: Floats, b: Floats) -> float:
     """Not BLAS, whose sum depends on how many threads share it."""
-    return float(np.einsum("ij,ij->", a, b))
+    return float(np.einsum("i,i", a, b))
 
 
 def _cycle(matrix: Any) -> Solve:
@@ -96,14 +96,14 @@ def _cycle(matrix: Any) -> Solve:
     )
     up = (rough - diags(damping) @ (matrix @ rough)).tocsr()
     down, image = up.T.tocsr(), matrix @ up
-    coarse, weight = _cycle((down @ image).tocsr()), damping[:, None]
+    coarse = _cycle((down @ image).tocsr())
 
     def cycle(right: Floats) -> Floats:
-        solution = weight * right
+        solution = damping * right
         residual = right - matrix @ solution
-        correction = np.ascontiguousarray(coarse(down @ residual))
+        correction = coarse(down @ residual)
         residual -= image @ correction
-        residual *= weight
+        residual *= damping
         solution += residual
         solution += up @ correction
         return solution
