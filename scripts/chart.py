@@ -19,7 +19,10 @@ def speeds(page: str) -> dict[str, float]:
     """For each job, the peer's time over ours."""
     table = next(block for block in page.split("\n\n") if block.startswith("|"))
     rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()[2:])
-    return {f"{job}\n{peer}": seconds(theirs) / seconds(ours) for job, ours, peer, theirs in rows}
+    return {
+        f"{job}\n{peer}".replace("`", ""): seconds(theirs) / seconds(ours)
+        for job, ours, peer, theirs in rows
+    }
 
 
 def draw(found: dict[str, float], picture: str) -> None:
