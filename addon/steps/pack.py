@@ -33,7 +33,7 @@ class Pack(UvStep):
         "How long to look for a tight packing",
         choices={
             "fast": "Pack bounding boxes, quickly enough to follow every edit",
-            "good": "Pack true shapes, in under a second",
+            "good": "Pack true shapes, usually in under a second",
             "best": "Try many more ways, for a final asset",
         },
     )
