@@ -15,6 +15,7 @@ from ..saving import replacing, write_text
 from ..stack.recipe import PRESETS, Recipe
 from ..steps.settings import title
 from .nodes import Builder
+from .properties import is_editable
 
 LIBRARY = "Texel Stack"
 PACKAGE = (__package__ or "").rpartition(".")[0]
@@ -45,7 +46,7 @@ def take_dropped(obj: Any) -> Any:
     """The data of the recipe that was dropped on an object, if any. Its modifier is removed."""
     found = None
     for modifier in [each for each in obj.modifiers if each.type == "NODES" and each.node_group]:
-        if _RECIPE in modifier.node_group and obj.is_editable and not obj.override_library:
+        if _RECIPE in modifier.node_group and is_editable(obj):
             found = json.loads(modifier.node_group[_RECIPE])
             obj.modifiers.remove(modifier)
     return found

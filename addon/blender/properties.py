@@ -45,6 +45,11 @@ def has_stack(obj: Any) -> bool:
     return bool(obj.is_property_set("texel_stack") and obj.texel_stack.exists)
 
 
+def is_editable(obj: bpy.types.Object) -> bool:
+    """Whether the object is this file's own."""
+    return obj.is_editable and not obj.override_library
+
+
 def may_look_around(obj: Any) -> bool:
     """Whether a stack may depend on more than its mesh and its 3x3 matrix. A quick look."""
     return any(STEPS[slot.type].wants is not Step.wants for slot in stack_of(obj).steps)

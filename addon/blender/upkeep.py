@@ -14,7 +14,7 @@ from . import carrier, context, in_place
 from .assets import take_dropped
 from .carrier_nodes import ARMED, is_carrier
 from .hidden import tags_on
-from .properties import declare_parameters, has_stack, read_recipe, write_recipe
+from .properties import declare_parameters, has_stack, is_editable, read_recipe, write_recipe
 from .refresh import teammates_of
 from .result import (
     State,
@@ -26,11 +26,6 @@ from .result import (
     save_state,
     switch_tap,
 )
-
-
-def is_editable(obj: bpy.types.Object) -> bool:
-    """Whether the object is this file's own."""
-    return obj.is_editable and not obj.override_library
 
 
 def check_editable(obj: bpy.types.Object) -> None:

@@ -47,7 +47,7 @@ class Surface:
     def of(cls, geometry: Geometry) -> Surface:
         """A whole mesh, uncut, as if it were one part."""
         topology = geometry.topology
-        diagonal, salt = topology.side_edge < 0, np.arange(len(topology.triangle_corners))
+        diagonal, salt = topology.side_edge < 0, np.arange(topology.triangle_count)
         return cls(geometry.point, topology.side_vertex, geometry.twin, diagonal, salt)
 
     @classmethod

@@ -112,8 +112,7 @@ class Recipe:
     def followed_by(self, other: "Recipe") -> "Recipe":
         """With another's steps below its own, on the other's texture."""
         added = other.steps if other.texture_size == self.texture_size else other.resolved()
-        if len(self.steps) + len(added) > MOST_STEPS:
-            raise RecipeError(f"A stack has at most {MOST_STEPS} steps")
+        check_length(len(self.steps) + len(added))
         return replace(self, steps=(*self.steps, *added))
 
     def check(self) -> None:
@@ -133,6 +132,12 @@ class Recipe:
             replaced.add(step.replaces(active))
             watched |= {read: None for read in step.reads(active) if read.name not in replaced}
         return tuple(watched)
+
+
+def check_length(steps: int) -> None:
+    """Raise RecipeError if a stack cannot have so many."""
+    if steps > MOST_STEPS:
+        raise RecipeError(f"A stack has at most {MOST_STEPS} steps")
 
 
 def _step(entry: Any, number: int) -> Step:

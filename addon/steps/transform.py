@@ -58,12 +58,11 @@ class Transform(AnchoredStep):
             points += _on_corners(
                 layout, as_points(u * self.scatter[0] * width, v * self.scatter[1] * height)
             )
-        points = np.where(layout.corners, points, layout.points)
         mirrored = self.scale[0] * self.scale[1] <= 0
         known = replace(layout.known, boxed=False) if layout.known and not mirrored else None
         return self.written(
             mesh,
-            replace(layout, points=points, known=known).with_traits(
+            replace(layout.with_points(points), known=known).with_traits(
                 Trait(0), Trait.AUTOMATIC if mirrored else Trait(0)
             ),
         )

@@ -13,9 +13,9 @@ from ...stack.recipe import PRESETS, Recipe
 from ...steps.settings import title
 from ..assets import LIBRARY, add_library
 from ..carrier import OBJECT_TYPES
-from ..properties import has_stack, read_recipe
+from ..properties import has_stack, is_editable, read_recipe
 from ..selection import chosen_objects
-from ..upkeep import is_editable, set_stack
+from ..upkeep import set_stack
 from .base import Operator, StackOperator
 
 

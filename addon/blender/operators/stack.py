@@ -6,8 +6,7 @@ from typing import Any
 from bpy import props
 
 from ...errors import TexelStackError
-from ...limits import MOST_STEPS
-from ...stack.recipe import Recipe
+from ...stack.recipe import Recipe, check_length
 from ...steps import STEPS
 from ...steps.pack import Pack
 from ...steps.settings import description_of
@@ -15,9 +14,9 @@ from ...steps.step import Step
 from .. import carrier
 from ..apply import apply
 from ..preview.summary import summarize
-from ..properties import append_step, has_stack, read_recipe, stack_of
+from ..properties import append_step, has_stack, is_editable, read_recipe, stack_of
 from ..selection import chosen_objects
-from ..upkeep import check_editable, is_editable, remove_stack, set_stack, steps_changed
+from ..upkeep import check_editable, remove_stack, set_stack, steps_changed
 from .base import Operator, StackOperator
 
 _DIRECTIONS = [("UP", "Up", ""), ("DOWN", "Down", "")]
@@ -238,8 +237,7 @@ def _give(active: Any, objects: Any, recipe: Recipe) -> None:
 
 
 def _append(obj: Any, step: Step) -> None:
-    if len(stack_of(obj).steps) >= MOST_STEPS:
-        raise TexelStackError(f"A stack has at most {MOST_STEPS} steps")
+    check_length(len(stack_of(obj).steps) + 1)
     append_step(obj, step)
 
 
