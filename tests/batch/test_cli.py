@@ -1,8 +1,6 @@
 import base64
 import json
 import re
-import sys
-from pathlib import Path
 
 import bpy
 import assimp_py
@@ -10,16 +8,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from commands import report, run, statuses, written
 from judge import Judged
 from scenes import UNWRAP, add, color_step, engine_bytes, imported, own, shown, stacked
 from texel_stack import api
 from texel_stack.batch.cli import run_command
 
 pytestmark = pytest.mark.usefixtures("scene")
-
-
-def run(*arguments):
-    return run_command(["run", *map(str, arguments)], "texel-stack")
 
 
 def through_assimp(path):
@@ -112,26 +107,6 @@ def test_wrong_usage_is_refused_before_any_work(tmp_path, capsys):
         assert message in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
     assert (tmp_path / "a.fbx").read_text() == "original"
-
-
-def report(folder):
-    return {
-        Path(each["source"]).name: each
-        for each in json.loads((folder / "report.json").read_bytes())["files"]
-    }
-
-
-def statuses(folder):
-    return {name: each["status"] for name, each in report(folder).items()}
-
-
-@pytest.fixture
-def models(tmp_path):
-    (tmp_path / "in").mkdir()
-    add("cube", uvs=True)
-    for name in "abc":
-        bpy.ops.wm.obj_export(filepath=str(tmp_path / "in" / f"{name}.obj"))
-    return tmp_path / "in"
 
 
 def test_a_second_run_does_only_what_has_changed(tmp_path, models):
@@ -244,94 +219,6 @@ def test_a_wrong_recipe_is_refused_before_any_work(tmp_path, capsys, recipe, mor
     )
     assert re.search(message, capsys.readouterr().err)
     assert not (tmp_path / "out").exists()
-
-
-# A worker whose exporter goes wrong, half way through the file, for the input `b`.
-SABOTEUR = """
-import os, sys, time
-import bpy
-from texel_stack.batch.cli import main
-from texel_stack.blender.export.writers import WRITERS
-real = WRITERS[".fbx"]
-def write(scene, path, engine):
-    real(scene, path, engine)
-    print(os.getpid(), file=open({log!r}, "a"))
-    if scene.name == "b":
-        {fault}
-WRITERS[".fbx"] = write
-main()
-"""
-
-
-def sabotaged(folder, fault, *more):
-    command = [sys.executable, "-c", SABOTEUR.format(fault=fault, log=str(folder / "processes"))]
-    arguments = [
-        "run",
-        folder / "in",
-        "--recipe",
-        "tiling",
-        "--out",
-        folder / "out",
-        "--jobs",
-        1,
-        *more,
-    ]
-    return run_command(list(map(str, arguments)), "texel-stack", command)
-
-
-def written(folder):
-    return sorted(each.name for each in folder.glob("*.fbx"))
-
-
-@pytest.mark.parametrize(
-    ("fault", "cause", "processes"),
-    [
-        ("os.kill(os.getpid(), 9)", "crashed (Killed)", 2),
-        ("time.sleep(99)", "more than 8 s", 2),
-        ("1 / 0", "ZeroDivisionError", 1),
-    ],
-)
-def test_a_crash_or_a_hang_fails_one_input(tmp_path, models, fault, cause, processes):
-    assert sabotaged(tmp_path, fault, "--timeout", 8) == 1
-    assert cause in report(tmp_path / "out")["b.obj"]["error"]
-    assert written(tmp_path / "out") == ["a.fbx", "c.fbx"]
-    assert len(set((tmp_path / "processes").read_text().split())) == processes, "workers are reused"
-
-
-def test_ctrl_c_leaves_no_partial_file_and_the_next_run_resumes(tmp_path, models):
-    assert sabotaged(tmp_path, "time.sleep(0.5); os.kill(os.getppid(), 2); time.sleep(99)") == 130
-    assert written(tmp_path / "out") == ["a.fbx"]
-    assert sabotaged(tmp_path, "pass") == 0
-    assert statuses(tmp_path / "out") == {"a.obj": "unchanged", "b.obj": "done", "c.obj": "done"}
-
-
-def test_a_dask_cluster_on_loopback(tmp_path, models):
-    from distributed import LocalCluster
-
-    (models / "d.fbx").write_text("torn")
-    with LocalCluster(
-        host="127.0.0.1",
-        protocol="tcp://",
-        n_workers=2,
-        threads_per_worker=1,
-        processes=False,
-        dashboard_address=None,
-    ) as cluster:
-        assert (
-            run(
-                models,
-                "--recipe",
-                "tiling",
-                "--out",
-                tmp_path / "out",
-                "--scheduler",
-                cluster.scheduler_address,
-            )
-            == 1
-        )
-        assert sum(worker.state.executed_count for worker in cluster.workers.values()) == 4
-    assert written(tmp_path / "out") == ["a.fbx", "b.fbx", "c.fbx"]
-    assert statuses(tmp_path / "out")["d.fbx"] == "failed"
 
 
 def test_text_files_that_are_cut_short_and_inputs_beside_the_exports(tmp_path, models):
